@@ -1,0 +1,34 @@
+"""Label Weibo posts with sentiment and emotion.
+
+The public functions are imported on first use, so that `import senticli` costs nothing.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "SenticliError": "senticli.errors",
+    "ablate": "senticli.studies.ablation",
+    "compare": "senticli.studies.comparison",
+    "embed": "senticli.training.vectors",
+    "evaluate": "senticli.studies.evaluation",
+    "explain": "senticli.reporting.explanation",
+    "label": "senticli.labeling.api",
+    "load": "senticli.model.model",
+    "report": "senticli.reporting.api",
+    "sample": "senticli.reporting.api",
+    "train": "senticli.training.api",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'senticli' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,85 @@
+"""The whole plugin contract: four hooks that return light specs.
+
+A spec names its code as "module:object", which is imported only when the part is used, so that
+registering a plugin never imports torch. `settings` are defaults that `--set NAME.KEY=` changes.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pluggy
+
+hookspec = pluggy.HookspecMarker("senticli")
+hookimpl = pluggy.HookimplMarker("senticli")
+
+Settings = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """One branch of a model: posts -> arrays -> a vector."""
+
+    name: str
+    summary: str
+    encoder: str  # a torch-free subclass of senticli.model.encoder.Encoder
+    network: str  # Module(encoder, settings), with .width and forward(**arrays) -> [batch, width]
+    settings: Settings = field(default_factory=dict)
+    reads: Literal["text", "attributes", "both"] = "text"
+    exportable: bool = True  # False makes `label` run the model in torch instead of ONNX Runtime
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """Named branch vectors -> logits for all classes of all targets."""
+
+    name: str
+    summary: str
+    network: str  # Module(widths, outputs, settings), with forward(branches) -> [batch, outputs]
+    settings: Settings = field(default_factory=dict)
+    exportable: bool = True
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A named assembly. Its settings are keyed "PART.KEY"; the part "train" is the loop."""
+
+    name: str
+    summary: str
+    extractors: tuple[str, ...]
+    classifier: str = "concat"
+    settings: Settings = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Segmenter:
+    """Text -> words."""
+
+    name: str
+    summary: str
+    build: str  # build(settings) -> a function from a string to its words, losing no character
+    settings: Settings = field(default_factory=dict)
+
+
+@hookspec
+def senticli_extractors() -> Iterable[Extractor]:
+    """Return this plugin's feature extractors."""
+    return ()
+
+
+@hookspec
+def senticli_classifiers() -> Iterable[Classifier]:
+    """Return this plugin's classifiers. A way to fuse branches is a classifier."""
+    return ()
+
+
+@hookspec
+def senticli_recipes() -> Iterable[Recipe]:
+    """Return this plugin's recipes."""
+    return ()
+
+
+@hookspec
+def senticli_segmenters() -> Iterable[Segmenter]:
+    """Return this plugin's word segmenters."""
+    return ()

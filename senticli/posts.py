@@ -1,0 +1,34 @@
+"""Posts as they leave the reader: text as written, attributes as typed values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+#: The paper's twelve attributes, in its order: six of the author, six of the post.
+ATTRIBUTES = (
+    *("age", "gender", "location", "posts", "following", "followers"),
+    *("time", "place", "device", "likes", "reposts", "comments"),
+)
+
+
+@dataclass
+class Posts:
+    """Many posts, a list per field, because every later step works on whole columns.
+
+    An attribute that the source lacks has no list; a missing value is None. Ages and counts are
+    ints, gender is "male" or "female", time is an aware datetime or, without an hour, a date,
+    and the rest are strings. Any other column can be an attribute too, under its own name.
+    """
+
+    texts: list[str]
+    attributes: dict[str, list[Any]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, rows: Iterable[int]) -> "Posts":
+        rows = list(rows)
+        return Posts(
+            [self.texts[row] for row in rows],
+            {name: [values[row] for row in rows] for name, values in self.attributes.items()},
+        )

@@ -1,0 +1,1 @@
+"""Labeled data, the one training loop, word vectors and calibration."""
