@@ -1,0 +1,183 @@
+"""Plotly figures as plain dicts. Change one freely: `render` escapes every string in it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from senticli.pages.blocks import Figure
+from senticli.pages.palette import FAINT, INK, LOOKS, RULE, Look, looks
+
+Series = Mapping[str, Sequence[Any]]  # name -> a value per x, or None
+
+_FONT = 'system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
+_ROW = 26  # pixels for a row of a sideways chart
+_LONGEST_LABEL = 24  # in Latin letters; a Han character takes two
+_MOST_MARKERS = 16
+
+
+def lines(
+    x: Sequence[Any],
+    series: Series,
+    *,
+    x_title: str = "",
+    y_title: str = "",
+    y_format: str = "",
+    styles: Sequence[Look] = (),
+) -> Figure:
+    """A line per series. `y_format` is a d3 format, such as ".0%"."""
+    data = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": name,
+            "x": list(x),
+            "y": list(values),
+            "line": {"color": look.line, "dash": look.dash, "width": 2},
+            "marker": {"symbol": look.marker, "size": _marker_sizes(values), "opacity": 1},
+        }
+        for (name, values), look in zip(series.items(), styles or looks(list(series)), strict=True)
+    ]
+    x_axis = _axis(x_title, showgrid=False, showline=True)
+    y_axis = _axis(y_title, tickformat=y_format)
+    return _figure(data, 340, x_axis, y_axis, hovermode="x unified", showlegend=len(data) > 1)
+
+
+def columns(x: Sequence[Any], values: Sequence[float], *, y_title: str = "") -> Figure:
+    """Upright bars, for counts over time."""
+    bars = {"type": "bar", "x": list(x), "y": list(values), "marker": {"color": FAINT}}
+    x_axis = _axis("", showgrid=False, showline=True)
+    return _figure([bars], 210, x_axis, _axis(y_title), bargap=0.15, showlegend=False)
+
+
+def shares(
+    labels: Sequence[str],
+    series: Series,
+    *,
+    faint: Sequence[bool] = (),
+    styles: Sequence[Look] = (),
+) -> Figure:
+    """A sideways bar per label, split into shares that add up to 1."""
+    opacity = [0.45 if is_faint else 1 for is_faint in faint] or 1
+    data = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": name,
+            "x": list(values),
+            "y": list(range(len(labels))),
+            "text": [f"{value:.0%}" for value in values],
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "textfont": {"color": [INK if dim else look.text for dim in faint] or look.text},
+            "hoverinfo": "text",
+            "hovertext": [f"{a}\n{name} {b:.1%}" for a, b in zip(labels, values, strict=True)],
+            "marker": _fill(look) | {"opacity": opacity},
+        }
+        for (name, values), look in zip(series.items(), styles or looks(list(series)), strict=True)
+    ]
+    x_axis = _axis("", range=[0, 1], tickformat=".0%", showgrid=False)
+    height = 80 + 20 * (len(data) // 4) + _ROW * len(labels)
+    options = {"barmode": "stack", "bargap": 0.2, "uniformtext": {"mode": "hide", "minsize": 11}}
+    return _figure(data, height, x_axis, _rows(labels), showlegend=True, **options)
+
+
+def intervals(
+    labels: Sequence[str],
+    series: Mapping[str, Sequence[tuple[float, float, float]]],
+    *,
+    x_title: str = "",
+    x_format: str = "",
+) -> Figure:
+    """A row per label, with each series' (value, low, high) as a dot on a whisker."""
+    styles = [LOOKS["navy"]] if len(series) == 1 else looks(list(series))
+    data = []
+    for position, ((name, triples), look) in enumerate(zip(series.items(), styles, strict=True)):
+        offset = (position - (len(series) - 1) / 2) * 0.7 / len(series)
+        data.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": name,
+                "x": [value for value, _, _ in triples],
+                "y": [row + offset for row in range(len(labels))],
+                "error_x": {
+                    "array": [high - value for value, _, high in triples],
+                    "arrayminus": [value - low for value, low, _ in triples],
+                    "color": look.line,
+                    "thickness": 1.5,
+                },
+                "marker": {"color": look.line, "symbol": look.marker, "size": 9},
+                "hoverinfo": "x+name" if len(series) > 1 else "x",
+            }
+        )
+    x_axis = _axis(x_title, tickformat=x_format, zeroline=True, zerolinecolor=FAINT)
+    height = 100 + (_ROW + 10 * (len(series) - 1)) * len(labels)
+    return _figure(data, height, x_axis, _rows(labels), showlegend=len(series) > 1)
+
+
+def mark(figure: Figure, x: Any, label: str) -> None:
+    """Draw a labeled upright line through a chart."""
+    layout = figure["layout"]
+    line = {"color": FAINT, "width": 1, "dash": "dash"}
+    layout.setdefault("shapes", []).append(
+        {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
+    )
+    box = {"bgcolor": INK, "font": {"color": "white"}, "borderpad": 3, "showarrow": False}
+    layout.setdefault("annotations", []).append(
+        {"text": label, "x": x, "y": 1, "yref": "paper", "yanchor": "top", **box}
+    )
+
+
+def _figure(data: list[Any], height: int, xaxis: Any, yaxis: Any, **layout: Any) -> Figure:
+    legend = {"orientation": "h", "traceorder": "normal", "x": 1, "xanchor": "right"}
+    common = {
+        "font": {"family": _FONT, "size": 12, "color": INK},
+        "margin": {"l": 8, "r": 20, "t": 8, "b": 8},
+        "legend": legend | {"y": 1.01, "yanchor": "bottom"},
+        "hoverlabel": {"namelength": -1},
+        "dragmode": False,  # or a finger on a chart can't scroll the page
+    }
+    sizes = {"height": height, "xaxis": xaxis, "yaxis": yaxis}
+    return {"data": data, "layout": common | sizes | layout}
+
+
+def _axis(title: str, **options: Any) -> dict[str, Any]:
+    colors = {"gridcolor": RULE, "linecolor": FAINT, "zeroline": False}
+    return {"title": {"text": title}, "automargin": True, "fixedrange": True} | colors | options
+
+
+def _rows(labels: Sequence[str]) -> dict[str, Any]:
+    """Rows go by number, so that a label such as 2024 isn't taken for a position."""
+    return _axis(
+        "",
+        tickvals=list(range(len(labels))),
+        ticktext=[_shortened(label) for label in labels],
+        ticklabelstandoff=8,
+        range=[len(labels) - 0.5, -0.5],
+        showgrid=False,
+    )
+
+
+def _shortened(label: str) -> str:
+    """The middle gives way, because the end is often what tells labels apart."""
+    width = sum(1 if character.isascii() else 2 for character in label)
+    if width <= _LONGEST_LABEL + 8:
+        return label
+    kept = len(label) * _LONGEST_LABEL // width // 2 + 1
+    return f"{label[:kept]}…{label[-kept:]}"
+
+
+def _fill(look: Look) -> dict[str, Any]:
+    hatch = {"shape": look.hatch, "fillmode": "overlay", "fgcolor": "white", "fgopacity": 0.35}
+    edge = {"color": "white", "width": 1}
+    return {"color": look.fill, "pattern": hatch | {"size": 6, "solidity": 0.2}, "line": edge}
+
+
+def _marker_sizes(values: Sequence[Any]) -> list[int]:
+    """A few markers name a line. A point between two gaps always needs one, to be seen."""
+    every = -(-len(values) // _MOST_MARKERS)
+    padded = [None, *values, None]
+    return [
+        8 if at % every == 0 or (padded[at] is None and padded[at + 2] is None) else 0
+        for at in range(len(values))
+    ]

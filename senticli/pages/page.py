@@ -1,0 +1,54 @@
+"""Sections -> one HTML page that needs no network."""
+
+import html
+import math
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from senticli import __version__
+from senticli.pages.blocks import Section
+
+_WORDS = {
+    "en": {"code": "en", "download": "Download SVG", "numbers": "Table", "made": "Made with"},
+    "zh": {"code": "zh-CN", "download": "下载 SVG", "numbers": "数据表", "made": "生成工具："},
+}
+
+
+def render(title: str, sections: Sequence[Section], *, subtitle: str = "", lang: str = "en") -> str:
+    """The page's HTML, to be saved as UTF-8."""
+    environment = Environment(
+        loader=PackageLoader("senticli.pages"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["for_plotly"] = _for_plotly
+    environment.filters["kind"] = lambda block: type(block).__name__
+    page = environment.get_template("page.html").render(
+        title=title,
+        subtitle=subtitle,
+        sections=sections,
+        words=_WORDS[lang],
+        version=__version__,
+        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+    )
+    return page.encode(errors="replace").decode()  # half an emoji can't be saved
+
+
+def _for_plotly(value: Any) -> Any:
+    """A figure as plain JSON whose strings stay text: plotly reads HTML tags in any label."""
+    if isinstance(value, str):
+        return html.escape(value, quote=False).replace("\n", "<br>")
+    if isinstance(value, dict):
+        return {key: _for_plotly(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_for_plotly(item) for item in value]
+    if hasattr(value, "tolist"):
+        return _for_plotly(value.tolist())
+    if isinstance(value, float):
+        return float(f"{value:.6g}") if math.isfinite(value) else None
+    return value

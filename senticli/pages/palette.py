@@ -1,0 +1,54 @@
+"""Looks that can be told apart without color vision.
+
+Any two fills differ clearly in lightness or in hatching, and any two lines in dash or marker.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle
+
+INK, FAINT, RULE = "#1d2733", "#5d6875", "#e4e7eb"
+
+
+@dataclass(frozen=True)
+class Look:
+    fill: str
+    line: str
+    text: str  # what is legible on the fill
+    hatch: str
+    dash: str
+    marker: str
+
+
+LOOKS = {
+    "blue": Look("#5b9fd4", "#2b7bba", INK, "", "solid", "circle"),
+    "red": Look("#b23a2f", "#b23a2f", "white", "", "solid", "triangle-down"),
+    "amber": Look("#f0b840", "#c4880a", INK, ".", "dash", "triangle-up"),
+    "navy": Look("#1c3557", "#1c3557", "white", "", "dashdot", "square"),
+    "teal": Look("#6cc0b0", "#1d8a78", INK, "\\", "longdash", "star"),
+    "purple": Look("#7a5aa6", "#7a5aa6", "white", "/", "dot", "x"),
+    "gray": Look("#d5d9df", "#7f8995", INK, "", "dot", "diamond"),
+    "brown": Look("#8a6242", "#8a6242", "white", "x", "longdashdot", "cross"),
+    "pink": Look("#e8a3c0", "#c2588a", INK, "-", "dash", "pentagon"),
+    "olive": Look("#b3bd62", "#78822a", INK, "|", "dashdot", "hourglass"),
+}
+
+#: Classes that readers expect in a certain color.
+_CUSTOMARY = {
+    "negative": "red",
+    "neutral": "gray",
+    "positive": "blue",
+    "anger": "red",
+    "happiness": "amber",
+    "sadness": "navy",
+    "fear": "purple",
+    "surprise": "teal",
+}
+
+
+def looks(names: Sequence[str]) -> list[Look]:
+    """A look for each name. They repeat only when there are more names than looks."""
+    owners = {_CUSTOMARY[name]: name for name in names if name in _CUSTOMARY}
+    chosen = {name: color for color, name in owners.items()}
+    free = cycle([*(color for color in LOOKS if color not in owners), *owners])
+    return [LOOKS[chosen.get(name) or next(free)] for name in names]
