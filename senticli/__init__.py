@@ -12,7 +12,7 @@ _HOMES = {
     "SenticliError": "senticli.errors",
     "ablate": "senticli.studies.ablation",
     "compare": "senticli.studies.comparison",
-    "embed": "senticli.training.vectors",
+    "embed": "senticli.training.embedding",
     "evaluate": "senticli.studies.evaluation",
     "explain": "senticli.reporting.explanation",
     "label": "senticli.labeling.api",

@@ -16,6 +16,10 @@ hookimpl = pluggy.HookimplMarker("senticli")
 Settings = Mapping[str, Any]
 
 
+class FileText(str):
+    """The default of a setting for which users name a file. The part gets the file's text."""
+
+
 @dataclass(frozen=True)
 class Extractor:
     """One branch of a model: posts -> arrays -> a vector."""
@@ -27,6 +31,7 @@ class Extractor:
     settings: Settings = field(default_factory=dict)
     reads: Literal["text", "attributes", "both"] = "text"
     exportable: bool = True  # False makes `label` run the model in torch instead of ONNX Runtime
+    inherits: str | None = None  # a trained model's branch that this one can start from
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,9 @@ class Recipe:
     extractors: tuple[str, ...]
     classifier: str = "concat"
     settings: Settings = field(default_factory=dict)
+    start: str | None = None  # the shipped model to start from, where the language fits
+    warm_extractors: tuple[str, ...] = ()  # added when starting from a trained model
+    warm_settings: Settings = field(default_factory=dict)  # likewise
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,9 @@ class Posts:
     def __len__(self) -> int:
         return len(self.texts)
 
+    def __getitem__(self, rows: slice) -> "Posts":
+        return Posts(self.texts[rows], {name: v[rows] for name, v in self.attributes.items()})
+
     def take(self, rows: Iterable[int]) -> "Posts":
         rows = list(rows)
         return Posts(

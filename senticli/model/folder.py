@@ -1,0 +1,99 @@
+"""Model folders on disk: finding, reading and replacing them."""
+
+import hashlib
+import shutil
+import tempfile
+from importlib.resources import files as package_files
+from os import PathLike
+from pathlib import Path
+
+from senticli.errors import SenticliError, unknown
+from senticli.model.manifest import Manifest, damaged
+
+MANIFEST = "model.json"
+WEIGHTS = "weights.safetensors"
+GRAPH = "network.onnx"
+CARD = "README.md"
+CURVES = "training.html"
+
+_OWN_FILES = {MANIFEST, WEIGHTS, GRAPH, CARD, CURVES}
+_FILE_BROWSERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def shipped() -> dict[str, Path]:
+    root = Path(str(package_files("senticli_models")))
+    return {path.parent.name: path.parent for path in sorted(root.glob(f"*/{MANIFEST}"))}
+
+
+def locate(model: str | PathLike[str]) -> Path:
+    """A shipped model's name wins over a folder's, because crawlers write a `weibo` folder."""
+    if isinstance(model, str) and model in shipped():
+        return shipped()[model]
+    path = Path(model)
+    if (path / MANIFEST).is_file():
+        return path
+    if path.exists():
+        raise SenticliError(
+            f"'{model}' is not a model folder: it has no {MANIFEST}. `senticli train` makes one."
+        )
+    raise unknown("shipped model or folder", str(model), shipped())
+
+
+def read_manifest(folder: Path) -> Manifest:
+    return Manifest.from_bytes((folder / MANIFEST).read_bytes(), str(folder))
+
+
+def read_files(folder: Path) -> dict[str, bytes]:
+    names = (MANIFEST, WEIGHTS, GRAPH)
+    return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+
+
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def verified(files: dict[str, bytes], name: str) -> Manifest:
+    """The manifest of a model whose files are the ones that it was saved with."""
+    manifest = Manifest.from_bytes(files[MANIFEST], name)
+    for file in sorted({WEIGHTS, *manifest.checksums}):
+        if file not in files:
+            raise damaged(name, f"{file} is missing")
+        if checksum(files[file]) != manifest.checksums.get(file):
+            raise damaged(name, f"{file} is not the file that was saved")
+    return manifest
+
+
+def check_destination(folder: Path, force: bool) -> None:
+    """Refuse, before any training, a place where the model could not or must not go."""
+    if folder.exists():
+        if not folder.is_dir():
+            raise SenticliError(f"'{folder}' is a file, but a model is a folder. Choose another.")
+        names = {path.name for path in folder.iterdir()} - _FILE_BROWSERS
+        if names and not (names <= _OWN_FILES and {MANIFEST, WEIGHTS} <= names):
+            raise SenticliError(
+                f"'{folder}' holds files that are not a senticli model, and is never replaced. "
+                "Choose another folder."
+            )
+        if names and not force:
+            raise SenticliError(f"'{folder}' already holds a model. Pass --force to replace it.")
+        if folder.resolve() == Path.cwd().resolve():
+            raise SenticliError("A model needs a folder of its own. Try -o my-model.")
+    parent = folder.resolve().parent
+    parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=parent).close()
+
+
+def write_files(folder: Path, files: dict[str, bytes], force: bool) -> None:
+    """The folder appears under its name only when it is whole."""
+    check_destination(folder, force)
+    folder = folder.resolve()
+    scratch = Path(tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent))
+    try:
+        (scratch / "new").mkdir()
+        for name, data in files.items():
+            (scratch / "new" / name).write_bytes(data)
+        if folder.exists():
+            folder.rename(scratch / "old")
+        (scratch / "new").rename(folder)
+    finally:
+        shutil.rmtree(scratch)

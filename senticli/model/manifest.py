@@ -1,0 +1,73 @@
+"""`model.json`: all that a model is, apart from its weights."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+
+from senticli import __version__
+from senticli.errors import SenticliError
+
+FORMAT = 1
+
+
+@dataclass
+class Branch:
+    """An extractor as one model uses it."""
+
+    settings: dict[str, Any]
+    state: dict[str, Any] = field(default_factory=dict)  # its encoder's
+
+
+@dataclass
+class Manifest:
+    recipe: str
+    targets: dict[str, list[str]]
+    classifier: str
+    classifier_settings: dict[str, Any]
+    preparation: dict[str, Any]  # the fields of Preparation
+    branches: dict[str, Branch]  # by the extractor's registered name
+    temperatures: dict[str, float] = field(default_factory=dict)  # logits are divided by these
+    packages: dict[str, tuple[str, str]] = field(default_factory=dict)  # "kind:name" -> source
+    provenance: dict[str, Any] = field(default_factory=dict)
+    checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 of the other files
+    fingerprint: str = ""  # of model.json as it was read, and so of the whole model
+
+    @property
+    def attributes(self) -> list[str]:
+        return list(self.preparation["attributes"])
+
+    @property
+    def chinese(self) -> bool:
+        return bool(self.preparation["chinese"])
+
+    def to_bytes(self) -> bytes:
+        fields = {key: value for key, value in vars(self).items() if key != "fingerprint"}
+        content = {"format": FORMAT, "senticli": __version__, **fields}
+        # A line per key keeps the head readable; indenting a vocabulary would double the file.
+        lines = (orjson.dumps({key: value})[1:-1] for key, value in content.items())
+        return b"{\n" + b",\n".join(lines) + b"\n}\n"
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str) -> "Manifest":
+        try:
+            fields = orjson.loads(data)
+            if (version := fields.pop("format")) > FORMAT:
+                raise SenticliError(
+                    f"The model '{name}' has format {version}, from a newer senticli; this one "
+                    f"reads format {FORMAT}. Upgrade senticli."
+                )
+            del fields["senticli"]
+            fields["branches"] = {key: Branch(**part) for key, part in fields["branches"].items()}
+            manifest = cls(**fields, fingerprint=hashlib.sha256(data).hexdigest()[:16])
+            whole = manifest.targets and manifest.targets.keys() == manifest.temperatures.keys()
+            if not whole or not {"attributes", "chinese"} <= manifest.preparation.keys():
+                raise ValueError
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise damaged(name, "its model.json can't be read") from error
+        return manifest
+
+
+def damaged(name: str, cause: str) -> SenticliError:
+    return SenticliError(f"The model '{name}' is damaged: {cause}. Copy or train it again.")

@@ -1,0 +1,128 @@
+"""A trained model, ready to judge posts."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from senticli.errors import SenticliError
+from senticli.model import folder
+from senticli.model.inputs import (
+    Run,
+    build_encoders,
+    count_outputs,
+    encode,
+    logits_of,
+    probabilities_of,
+)
+from senticli.model.manifest import Manifest, damaged
+from senticli.model.predictions import Predictions
+from senticli.model.prepared import Preparation, Prepared
+from senticli.posts import Posts
+from senticli.registry import registry
+
+SEEN = "seen"  # among the weights: the sorted `text_hashes` of posts whose labels it trained on
+
+_BLOCK = 8192  # posts that are prepared at once
+
+
+def load(model: str | PathLike[str] = "weibo", device: str = "cpu") -> "Model":
+    """Open a shipped model by its name, or a folder that `train` wrote."""
+    return Model(folder.read_files(folder.locate(model)), str(model), device)
+
+
+def text_hashes(cleaned_texts: Iterable[str]) -> np.ndarray:
+    """Enough to recognize a post, and too little to recover one."""
+    return np.array([zlib.crc32(text.encode()) for text in cleaned_texts], np.uint32)
+
+
+def check_plugins(manifest: Manifest, name: str) -> None:
+    installed = {f"{part.kind}:{part.spec.name}" for part in registry().parts}
+    for key, (package, version) in manifest.packages.items():
+        if key not in installed:
+            kind, _, part = key.partition(":")
+            raise SenticliError(
+                f"The model '{name}' needs the {kind} '{part}', which is not installed or is "
+                f"broken.\nInstall the package {package} (the model was made with {version})."
+            )
+
+
+class Model:
+    def __init__(self, files: dict[str, bytes], name: str, device: str = "cpu") -> None:
+        self.name = name
+        self.manifest = folder.verified(files, name)
+        self.targets = self.manifest.targets
+        self.attributes = self.manifest.attributes
+        self._device = device
+        check_plugins(self.manifest, name)
+        try:
+            self.prepare = Preparation(**self.manifest.preparation)
+            self._encoders = build_encoders(self.manifest)
+            weights = safetensors.numpy.load(files[folder.WEIGHTS])
+            self._seen = weights.pop(SEEN)
+            self._run = self._runner(files, weights)
+        except SenticliError:
+            raise
+        except Exception as error:  # plugins, torch and ONNX Runtime each raise their own kinds
+            raise damaged(name, f"its parts don't fit ({str(error)[:100]})") from error
+
+    def _runner(self, files: dict[str, bytes], weights: dict[str, np.ndarray]) -> Run:
+        if folder.GRAPH in self.manifest.checksums and self._device == "cpu":
+            from senticli.model.session import Session
+
+            return Session(files[folder.GRAPH], weights).run
+        from senticli.model.network import Network, checked_device
+
+        network = Network(self.manifest, self._encoders)
+        network.load_weights(weights)
+        return network.to(checked_device(self._device)).run
+
+    def judge(self, posts: Posts) -> Predictions:
+        """Class probabilities for posts as the reader gives them."""
+        logits = np.zeros((len(posts), count_outputs(self.targets)), np.float32)
+        skipped = np.zeros(len(posts), np.uint8)
+        for start in range(0, len(posts), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            prepared = self.prepare(posts[block])
+            logits[block], skipped[block] = self._logits(prepared), prepared.skipped
+        probabilities = probabilities_of(logits, self.manifest)
+        for matrix in probabilities.values():
+            matrix[skipped != 0] = 0
+        return Predictions(self.targets, probabilities, skipped)
+
+    def _logits(self, posts: Prepared) -> np.ndarray:
+        rows = np.flatnonzero(posts.skipped == 0)
+        arrays = encode(self._encoders, posts)
+        return logits_of(self._run, arrays, rows, count_outputs(self.targets), self._device)
+
+    def predict(
+        self, texts: str | Iterable[Any], *, probabilities: bool = False, **attributes: Any
+    ) -> list[dict[str, Any]]:
+        """For each text, the fields that `label` would add.
+
+        Attributes are lists as long as `texts`, spelled as in any export: `likes=["3.4万"]`.
+        """
+        from senticli.exports.options import ReadOptions
+        from senticli.exports.tables import read_table
+
+        if isinstance(texts, str):
+            texts, attributes = [texts], {name: [value] for name, value in attributes.items()}
+        columns = {"text": list(texts)} | {name: list(raw) for name, raw in attributes.items()}
+        if len(set(map(len, columns.values()))) > 1:
+            raise SenticliError("Each attribute needs as many values as there are texts.")
+        if not columns["text"]:
+            return []
+        used = [name for name in self.attributes if name in attributes]
+        posts = read_table(_rows(columns), ReadOptions(text_column="text"), used).posts
+        return _rows(self.judge(posts).columns(probabilities=probabilities))
+
+    def trained_on(self, texts: Sequence[str]) -> np.ndarray:
+        """Which texts were, with their labels, in the training data of this model or its start."""
+        return np.isin(text_hashes(self.prepare(Posts(list(texts))).texts), self._seen)
+
+
+def _rows(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -1,0 +1,89 @@
+"""Posts as encoders get them. Training and labeling both come through here."""
+
+from copy import copy
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from senticli.attributes.tokens import tokens
+from senticli.model.encoder import Ragged
+from senticli.posts import Posts
+from senticli.registry import registry, resolve
+from senticli.text.characters import END
+from senticli.text.cleaning import MAX_CHARACTERS, Cleaned, clean_block
+from senticli.text.words import Cut, split_words
+
+
+@dataclass
+class Preparation:
+    """How a model prepares posts. It is saved with the model."""
+
+    attributes: tuple[str, ...] = ()
+    chinese: bool = True
+    max_characters: int = MAX_CHARACTERS
+    segmenter: str = "rjieba"
+    segmenter_settings: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def cut(self) -> Cut:
+        spec = registry().segmenter(self.segmenter)
+        return resolve(spec.build)({**spec.settings, **self.segmenter_settings})
+
+    def __call__(self, posts: Posts) -> "Prepared":
+        absent = [None] * len(posts)
+        attributes = {name: posts.attributes.get(name, absent) for name in self.attributes}
+        return Prepared(self, clean_block(posts.texts, self.max_characters), attributes)
+
+
+@dataclass
+class Prepared:
+    """Each view is made on first use: a model that reads no words loads no segmenter."""
+
+    preparation: Preparation
+    cleaned: Cleaned
+    attributes: dict[str, list[Any]]  # typed values of exactly the model's attributes
+
+    def __len__(self) -> int:
+        return len(self.cleaned.ends)
+
+    @property
+    def texts(self) -> list[str]:
+        return self.cleaned.texts
+
+    @cached_property
+    def codes(self) -> Ragged:
+        """Each post's characters, as uint32 code points."""
+        return Ragged(self.cleaned.codes[self.cleaned.codes != 0], self.cleaned.lengths)
+
+    @cached_property
+    def word_stream(self) -> list[str]:
+        """The words of all posts, with END after each post. Faster than `words`."""
+        return split_words(self.cleaned.joined, self.preparation.cut, self.preparation.chinese)
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        ends = [place for place, word in enumerate(self.word_stream) if word == END]
+        return [self.word_stream[start + 1 : end] for start, end in pairwise([-1, *ends])]
+
+    @cached_property
+    def tokens(self) -> dict[str, list[str]]:
+        """For each attribute, a token per post, such as "gender=female"."""
+        return {name: tokens(name, values) for name, values in self.attributes.items()}
+
+    @cached_property
+    def skipped(self) -> np.ndarray:
+        """For each post, an index into SKIP_REASONS."""
+        return self.cleaned.unreadable(self.preparation.chinese)
+
+    def hiding(self, hidden: np.ndarray) -> "Prepared":
+        """The same posts without the values marked in `hidden`, which is [attributes, posts]."""
+        result = copy(self)
+        vars(result).pop("tokens", None)
+        result.attributes = {
+            name: [None if hide else value for value, hide in zip(values, row, strict=True)]
+            for (name, values), row in zip(self.attributes.items(), hidden.tolist(), strict=True)
+        }
+        return result

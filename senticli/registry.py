@@ -1,0 +1,100 @@
+"""Finds the plugins that are installed, and their parts by name."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pkgutil import resolve_name
+from typing import Any
+
+import pluggy
+
+from senticli import hookspecs
+from senticli.errors import SenticliError, unknown
+from senticli.hookspecs import Classifier, Extractor, Recipe, Segmenter
+
+KINDS = {"extractor": Extractor, "classifier": Classifier, "recipe": Recipe, "segmenter": Segmenter}
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: str
+    spec: Any
+    entry_point: str
+    package: str
+    version: str
+
+
+class Registry:
+    """Each entry point is loaded by itself, so that a broken one takes no other with it."""
+
+    def __init__(self, points: list[EntryPoint]) -> None:
+        self.parts: list[Part] = []
+        self.broken: dict[str, str] = {}
+        for point in points:
+            try:
+                self.parts += _parts(point)
+            except (Exception, SystemExit) as error:
+                self.broken[point.name] = f"{type(error).__name__}: {error}"
+
+    def part(self, kind: str, name: str) -> Part:
+        of_kind = [part for part in self.parts if part.kind == kind]
+        found = [part for part in of_kind if part.spec.name == name]
+        if not found:
+            error = unknown(kind, name, (part.spec.name for part in of_kind))
+            if self.broken:
+                error.args = (f"{error} Left out as broken: {', '.join(self.broken)}.",)
+            raise error
+        if len(found) > 1:
+            packages = " and ".join(part.package for part in found)
+            raise SenticliError(
+                f"The {kind} '{name}' is registered by both {packages}. Uninstall or rename one."
+            )
+        return found[0]
+
+    def extractor(self, name: str) -> Extractor:
+        return self.part("extractor", name).spec
+
+    def classifier(self, name: str) -> Classifier:
+        return self.part("classifier", name).spec
+
+    def recipe(self, name: str) -> Recipe:
+        return self.part("recipe", name).spec
+
+    def segmenter(self, name: str) -> Segmenter:
+        return self.part("segmenter", name).spec
+
+
+def _parts(point: EntryPoint) -> list[Part]:
+    manager = pluggy.PluginManager("senticli")
+    manager.add_hookspecs(hookspecs)
+    manager.register(point.load(), point.name)
+    manager.check_pending()  # a misspelled hook
+    package, version = point.name, ""
+    if point.dist:
+        metadata = point.dist.metadata
+        package, version = metadata["Name"], metadata["Version"]
+    parts = []
+    for kind, expected in KINDS.items():
+        for specs in getattr(manager.hook, f"senticli_{kind}s")():
+            for spec in specs:
+                if not isinstance(spec, expected):
+                    raise TypeError(f"senticli_{kind}s must return {expected.__name__} specs")
+                parts.append(Part(kind, spec, point.name, package, version))
+    return parts
+
+
+@cache
+def registry() -> Registry:
+    """All installed plugins, less the entry points named in SENTICLI_DISABLE_PLUGINS."""
+    disabled = os.environ.get("SENTICLI_DISABLE_PLUGINS", "").split(",")
+    points = [point for point in entry_points(group="senticli") if point.name not in disabled]
+    return Registry(sorted(points, key=lambda point: (point.name != "builtin", point.name)))
+
+
+def resolve(reference: str) -> Any:
+    """The object that a spec names as "module:object"."""
+    try:
+        return resolve_name(reference)
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise SenticliError(f"The plugin code {reference} can't be loaded: {error}") from error
