@@ -1,0 +1,28 @@
+"""A bag of hashed character n-grams, pooled two ways, under one hidden layer."""
+
+import torch
+from torch import Tensor, nn
+
+from senticli.hookspecs import Settings
+from senticli_plugins.embeddings import table
+from senticli_plugins.hashing import NgramEncoder
+
+
+class CharNgrams(nn.Module):
+    def __init__(self, encoder: NgramEncoder, settings: Settings) -> None:
+        super().__init__()
+        size, self.width = settings["embedding"], settings["hidden"]
+        # Most rows are never trained, so they start too small to matter.
+        self.vectors = table(2 ** settings["bits"] + 1, size, scale=0.01)
+        self.hidden = nn.Linear(2 * size, self.width)
+        self.dropout = settings["dropout"]
+
+    def forward(self, ngrams: Tensor) -> Tensor:
+        ngrams = ngrams.flatten(1)  # [batch, characters * n]
+        count = (ngrams != 0).sum(1, keepdim=True).clamp(min=1)
+        if self.training and self.dropout:
+            ngrams = ngrams * (torch.rand(ngrams.shape, device=ngrams.device) >= self.dropout)
+        x = self.vectors(ngrams)  # [batch, characters * n, embedding]; padding is zero
+        total = x.sum(1) / count.float().sqrt()
+        strongest = x.max(1).values.relu()  # the same with any number of zeros
+        return self.hidden(torch.cat([total, strongest], dim=1)).relu()

@@ -1,0 +1,10 @@
+"""Embedding tables, as all built-in networks start them."""
+
+from torch import nn
+
+
+def table(rows: int, width: int, *, sparse: bool = True, scale: float = 0.1) -> nn.Embedding:
+    """Row 0 is padding and stays zero. Sparse gradients make a step cost only the rows it uses."""
+    embedding = nn.Embedding(rows, width, padding_idx=0, sparse=sparse)
+    embedding.weight.data.mul_(scale)
+    return embedding

@@ -1,0 +1,83 @@
+"""Encoders for character n-grams. They are hashed in numpy, and need no segmenter."""
+
+from functools import cached_property
+
+import numpy as np
+
+from senticli.model.encoder import Arrays, Encoder, Ragged
+from senticli.model.prepared import Prepared
+
+_MIX = np.uint32(0x9E3779B1)  # 2^32 over the golden ratio: Knuth's multiplicative hash
+_ASIDE = np.uint32(1 << 21)  # just above every code point
+
+
+def hashed_ngrams(codes: np.ndarray, lengths: np.ndarray, longest: int, bits: int) -> np.ndarray:
+    """[characters, longest]: ids from 1 to 2^bits of the n-grams that start at each character."""
+    last = (np.cumsum(lengths) - 1)[lengths > 0]
+    ids = np.empty((len(codes), longest), np.int32)
+    state, following = codes * _MIX, codes
+    for order in range(longest):
+        if order:
+            following = np.roll(following, -1)
+            following[last] = 0  # an n-gram never reaches into the next post
+            state = ((state ^ (state >> 15)) + following + np.uint32(order << 24)) * _MIX
+        ids[:, order] = (state >> (32 - bits)) + 1
+    return ids
+
+
+def _marked_asides(text: Ragged) -> np.ndarray:
+    """Characters in a hashtag or a quote get codes of their own: they aren't the author's."""
+    codes, ends = text.values, np.cumsum(text.lengths)
+    slashes = np.flatnonzero(codes == ord("/"))
+    quotes = slashes[:-1][np.diff(slashes) == 1]
+    quotes = quotes[quotes + 1 < ends[np.searchsorted(ends, quotes, "right")]]
+    signs = np.flatnonzero(codes == ord("#"))
+    posts = np.searchsorted(ends, signs, "right")
+    nth = np.arange(len(signs)) - np.searchsorted(posts, posts)
+    closing = np.flatnonzero(nth % 2)
+    starts = np.concatenate([quotes, signs[closing - 1]])
+    stops = np.concatenate([ends[np.searchsorted(ends, quotes, "right")], signs[closing] + 1])
+    # Between two neighboring edges, the number of asides that are open stays the same.
+    edges = np.concatenate([[0], starts, stops, [len(codes)]])
+    order = np.argsort(edges, kind="stable")
+    opened = np.cumsum(np.repeat([0, 1, -1, 0], [1, len(starts), len(stops), 1])[order])
+    return codes | np.repeat((opened[:-1] > 0) * _ASIDE, np.diff(edges[order]))
+
+
+class NgramEncoder(Encoder):
+    """`ngrams`: [posts, characters, n]. It learns nothing, and so stores nothing."""
+
+    def encode(self, posts: Prepared) -> Arrays:
+        text, longest, bits = posts.codes, self.settings["longest"], self.settings["bits"]
+        ids = hashed_ngrams(_marked_asides(text), text.lengths, longest, bits)
+        return {"ngrams": Ragged(ids, text.lengths)}
+
+
+class TfidfEncoder(Encoder):
+    """`ngrams`: [posts, characters, n], of those that two training posts share; others are 0."""
+
+    BITS = 20
+
+    def _hashed(self, posts: Prepared) -> np.ndarray:
+        text = posts.codes
+        return hashed_ngrams(text.values, text.lengths, self.settings["longest"], self.BITS)
+
+    def fit(self, posts: Prepared) -> None:
+        rows = np.repeat(np.arange(len(posts)), posts.codes.lengths)
+        pairs = np.unique((rows[:, None] << 32) | self._hashed(posts))
+        hashes, counts = np.unique(pairs & 0xFFFFFFFF, return_counts=True)
+        new = np.flatnonzero((counts >= 2) & ~np.isin(hashes, self.state.setdefault("hashes", [])))
+        new = new[np.argsort(-counts[new], kind="stable")[: self.settings["max_ngrams"]]]
+        self.state["hashes"] += hashes[new].tolist()
+        idf = np.log((1 + len(posts)) / (1 + counts[new])) + 1
+        self.state["idf"] = self.state.get("idf", []) + idf.round(2).tolist()
+        vars(self).pop("_ids", None)
+
+    @cached_property
+    def _ids(self) -> np.ndarray:
+        ids = np.zeros(2**self.BITS + 1, np.int32)
+        ids[self.state["hashes"]] = np.arange(1, len(self.state["hashes"]) + 1)
+        return ids
+
+    def encode(self, posts: Prepared) -> Arrays:
+        return {"ngrams": Ragged(self._ids.take(self._hashed(posts)), posts.codes.lengths)}

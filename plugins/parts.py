@@ -1,0 +1,73 @@
+"""The specs of the built-in extractors, classifiers and segmenters."""
+
+from senticli.hookspecs import Classifier, Extractor, FileText, Segmenter
+
+_WORDS = {"embedding": 64, "min_count": 2, "max_words": 100_000}
+_LSTM = {**_WORDS, "hidden": 64, "pooling": "last", "dropout": 0.0}
+_TOKENS = {"embedding": 16, "min_token_count": 3}
+_ATTRIBUTE_CNN = {**_TOKENS, "windows": [1, 2, 3], "filters": 16, "slope": 0.01}
+
+EXTRACTORS = [
+    Extractor(
+        "bilstm",
+        "UCRNN's text branch: a Bi-LSTM over words",
+        "senticli_plugins.encoders:WordEncoder",
+        "senticli_plugins.bilstm:BiLSTM",
+        _LSTM,
+    ),
+    Extractor(
+        "attribute-cnn",
+        "UCRNN's attribute branch: a CNN over attribute tokens",
+        "senticli_plugins.encoders:AttributeEncoder",
+        "senticli_plugins.attribute_cnn:AttributeCNN",
+        _ATTRIBUTE_CNN,
+        reads="attributes",
+    ),
+    Extractor(
+        "char-ngrams",
+        "Pooled character n-grams; needs no segmenter",
+        "senticli_plugins.hashing:NgramEncoder",
+        "senticli_plugins.char_ngrams:CharNgrams",
+        {"longest": 2, "bits": 18, "embedding": 16, "hidden": 64, "dropout": 0.0},
+    ),
+    Extractor(
+        "tfidf",
+        "TF-IDF of character n-grams, for few labels",
+        "senticli_plugins.hashing:TfidfEncoder",
+        "senticli_plugins.tfidf:Tfidf",
+        {"longest": 2, "embedding": 16, "max_ngrams": 50_000},
+    ),
+    Extractor(
+        "transformer",
+        "A pre-trained Hugging Face encoder, such as BERT",
+        "senticli_plugins.wordpieces:WordpieceEncoder",
+        "senticli_plugins.transformer:Transformer",
+        {"model": "google-bert/bert-base-chinese", "max_tokens": 128, "bfloat16_labels": False},
+        exportable=False,
+    ),
+]
+
+CLASSIFIERS = [
+    Classifier(
+        "concat",
+        "UCRNN's fusion: one layer over the joined branches",
+        "senticli_plugins.concat:Concat",
+        {"dropout": 0.5},
+    ),
+]
+
+# A word that the dictionary lacks is read as its characters, so guessing new words gains nothing.
+SEGMENTERS = [
+    Segmenter(
+        "rjieba",
+        "jieba's algorithm and dictionary, ten times as fast",
+        "senticli_plugins.segmenters:rjieba",
+        {"guess_words": False},
+    ),
+    Segmenter(
+        "jieba",
+        "jieba itself, which takes a user dictionary",
+        "senticli_plugins.segmenters:jieba",
+        {"guess_words": False, "dictionary": FileText()},
+    ),
+]

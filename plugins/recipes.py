@@ -1,0 +1,59 @@
+"""The built-in recipes."""
+
+from typing import Any
+
+from senticli.hookspecs import Recipe
+
+#: The paper's procedure: GloVe and word2vec vectors of the training data, batches of 64, 0.001.
+_PAPER = {"train.vectors": "glove", "train.batch": 64, "train.lr": 0.001}
+
+#: From a trained model, a few hundred labels are enough: it moves slowly, and new branches fast.
+_FINE_TUNING = {
+    "train.vectors": "none",
+    "train.batch": 32,
+    "train.lr": 0.003,
+    "train.balance": 1.0,
+    "train.refit_below": 5000,
+    "bilstm.lr_scale": 0.3,
+    "char-ngrams.lr_scale": 0.3,
+    "tfidf.lr_scale": 10.0,
+    "attribute-cnn.lr_scale": 2.0,
+}
+
+
+def _pretrained(start: str) -> dict[str, Any]:
+    return {"start": start, "warm_extractors": ("tfidf",), "warm_settings": _FINE_TUNING}
+
+
+RECIPES = [
+    Recipe(
+        "ucrnn",
+        "The paper's model: a text Bi-LSTM beside an attribute CNN",
+        ("bilstm", "attribute-cnn"),
+        settings=_PAPER,
+        **_pretrained("weibo"),
+    ),
+    Recipe(
+        "textrnn", "UCRNN without attributes", ("bilstm",), settings=_PAPER, **_pretrained("weibo")
+    ),
+    Recipe(
+        "ngrams",
+        "Character n-grams in place of the Bi-LSTM: the fastest to label with",
+        ("char-ngrams", "attribute-cnn"),
+        settings={"train.lr": 0.003, "concat.dropout": 0.1},
+        **_pretrained("weibo-fast"),
+    ),
+    Recipe(
+        "bert",
+        "A fine-tuned transformer: the most accurate, and far slower",
+        ("transformer", "attribute-cnn"),
+        settings={
+            "concat.dropout": 0.1,
+            "transformer.lr_scale": 0.04,
+            "train.batch": 32,
+            "train.epochs": 3,
+            "train.schedule": "linear",
+            "train.weight_decay": 0.01,
+        },
+    ),
+]

@@ -1,0 +1,27 @@
+"""jieba's algorithm and dictionary, in Rust or in Python."""
+
+import io
+from functools import partial
+
+from senticli.hookspecs import Settings
+from senticli.text.cleaning import clean
+from senticli.text.words import Cut
+
+
+def rjieba(settings: Settings) -> Cut:
+    from rjieba import cut
+
+    guess = settings["guess_words"]
+    return lambda text: cut(text, guess)
+
+
+def jieba(settings: Settings) -> Cut:
+    from jieba import Tokenizer
+
+    tokenizer = Tokenizer()
+    # Its own start-up logs, and unmarshals a cache from the temp folder that anyone can write.
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    entries = clean(settings["dictionary"].splitlines())  # spelled as the posts will be
+    tokenizer.load_userdict(io.StringIO("\n".join(entries)))
+    return partial(tokenizer.lcut, HMM=settings["guess_words"])

@@ -1,0 +1,45 @@
+"""A pre-trained transformer as a text branch: the mean of its last layer over a post's tokens."""
+
+import torch
+from torch import Tensor, nn
+
+from senticli.hookspecs import Settings
+from senticli_plugins.wordpieces import WordpieceEncoder, pretrained
+
+#: A model folder may be a stranger's, and these keys would have transformers fetch code.
+_UNSAFE = ("auto_map", "implementation", "quantization", "kernel")
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+class Transformer(nn.Module):
+    def __init__(self, encoder: WordpieceEncoder, settings: Settings) -> None:
+        from transformers import AutoConfig, AutoModel
+
+        super().__init__()
+        self.settings = settings
+        stored = encoder.state["config"].items()
+        config = AutoConfig.for_model(
+            **{key: value for key, value in stored if not any(word in key for word in _UNSAFE)}
+        )
+        self.model = AutoModel.from_config(config, trust_remote_code=False, dtype=torch.float32)
+        self.width = config.hidden_size
+
+    def initialize(self) -> None:
+        from transformers import AutoModel
+
+        source = pretrained(AutoModel, self.settings["model"], use_safetensors=True)
+        self.model.load_state_dict(source.state_dict())
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        mask = pieces != 0  # [batch, steps]
+        # bfloat16 trains several times faster, but would tie a prediction to its batch.
+        rounded = (self.training or self.settings["bfloat16_labels"]) and _has_bfloat16(mask.device)
+        with torch.autocast(mask.device.type, torch.bfloat16, enabled=rounded):
+            output = self.model(input_ids=(pieces - 1).clamp(min=0), attention_mask=mask)
+        h = output.last_hidden_state.float() * mask.unsqueeze(2)  # [batch, steps, width]
+        return h.sum(1) / mask.sum(1, keepdim=True).clamp(min=1)
