@@ -37,7 +37,9 @@ Classes = Annotated[
     str | None, _option(_LABELS, "--classes", "CODE=CLASS,...", "As in 0=negative,1=positive.")
 ]
 
-Recipe = Annotated[str, _option(_BUILD, "--recipe", "R", "See `senticli plugins list`.")]
+Recipe = Annotated[
+    str | None, _option(_BUILD, "--recipe", "R", "ucrnn if unset; see `senticli plugins list`.")
+]
 Extractors = Annotated[
     list[str] | None,
     _option(_BUILD, "--extractor", "E", "Replace the recipe's branches. Repeatable."),
@@ -55,9 +57,12 @@ Start = Annotated[
 
 Model = Annotated[str, _option(None, "--model", "NAME|DIR", "A shipped model or a model folder.")]
 Device = Annotated[str, _option(None, "--device", "cpu|cuda", "Where the network runs.")]
-Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, help="Seed of all random choices.")]
+Seed = Annotated[
+    int, typer.Option("--seed", metavar="N", min=0, help="Seed of all random choices.")
+]
 Workers = Annotated[
-    int | None, typer.Option("--workers", metavar="N", min=1, help="Processes; one a core if unset.")
+    int | None,
+    typer.Option("--workers", metavar="N", min=1, help="Processes; one a core if unset."),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace an existing output.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]

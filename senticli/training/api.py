@@ -1,0 +1,95 @@
+"""`senticli.train`: labeled files -> a model folder."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from senticli.errors import UsageError
+from senticli.exports.options import ReadOptions
+from senticli.model import folder
+from senticli.posts import ATTRIBUTES
+from senticli.training.listener import Listener
+from senticli.training.plan import Plan, design
+
+if TYPE_CHECKING:
+    from senticli.model.model import Model
+
+
+def train(
+    data: Any,
+    output: str | PathLike[str],
+    *,
+    attrs: str | Sequence[str] | None = None,
+    target: str | Sequence[str] = (),
+    classes: Mapping[str, str] | None = None,
+    validation: Any = None,
+    recipe: str | None = None,
+    extractors: Sequence[str] = (),
+    classifier: str | None = None,
+    segmenter: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    start: str | Path | None = None,
+    vectors: str | Path | None = None,
+    lr: float | str | None = None,
+    epochs: int | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    force: bool = False,
+    listener: Listener | None = None,
+    **reading: Any,
+) -> "Model":
+    """Train on files, a DataFrame or records, save the model in `output`, and return it loaded.
+
+    The arguments are the options of `senticli train`; `start` is its --from, and `settings` its
+    --set. Without `attrs`, attributes are kept only if they clearly help on validation.
+    """
+    output, listener, options = Path(output), listener or Listener(), ReadOptions(**reading)
+    shortcuts = {"train.lr": None if lr == "auto" else lr, "train.epochs": epochs}
+    settings = {**(settings or {}), **{k: v for k, v in shortcuts.items() if v is not None}}
+    named = _named(attrs)
+    wanted = ATTRIBUTES if named is None else named
+    parts = (recipe, tuple(extractors), classifier, settings)
+    plan = Plan(*parts, wanted, start, vectors, segmenter, seed, device)
+    readable = design(plan).manifest.attributes
+    if attrs and wanted and not readable:
+        raise UsageError("No branch of this model reads attributes. Leave out --attrs.")
+    folder.check_destination(output, force)
+
+    from senticli.training import review
+    from senticli.training.dataset import read_dataset
+
+    dataset = read_dataset(data, options, target, classes, readable)
+    for note in dataset.notes:
+        listener.note(note)
+    dataset = review.usable_posts(dataset, listener)
+    plan = replace(plan, attrs=review.usable_attributes(dataset, named, listener))
+    if attrs == "all" and not plan.attrs:
+        listener.note("The data has none of the twelve attributes: the model will read text only.")
+    held_out = None
+    if validation is not None:
+        held_out = read_dataset(validation, options, target, classes, readable)
+
+    from senticli.model.model import Model
+    from senticli.training.choices import best_fit
+    from senticli.training.saving import model_files
+
+    checkpoints = output.resolve().with_name(f".{output.resolve().name}.checkpoints")
+    trained = best_fit(dataset, held_out, plan, attrs is None, lr == "auto", listener, checkpoints)
+    files = model_files(trained, output.resolve().name, dataset.posts, seed)
+    folder.write_files(output, files, force)
+    shutil.rmtree(checkpoints, ignore_errors=True)
+    return Model(files, str(output))
+
+
+def _named(attrs: str | Sequence[str] | None) -> tuple[str, ...] | None:
+    """The attributes that the user insists on, or None for whichever the data has."""
+    if attrs is None or attrs == "all":
+        return None
+    if attrs == "none":
+        return ()
+    names = attrs.replace("，", ",").split(",") if isinstance(attrs, str) else attrs
+    names = [name.strip() for name in names if name.strip()]
+    return tuple(dict.fromkeys(n.lower() if n.lower() in ATTRIBUTES else n for n in names))

@@ -1,0 +1,63 @@
+"""A training run's state on disk, so that the same command goes on after an interruption."""
+
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from senticli.training.learner import Learner
+
+SECONDS = 120  # between checkpoints; a shorter run never writes one
+
+
+class Checkpoint:
+    """`key` stands for the data and all settings, and names the file: no other run finds it."""
+
+    def __init__(self, folder: Path, key: str) -> None:
+        self._path = folder / f"{key}.safetensors"
+        self._saved_at = time.monotonic()
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() - self._saved_at >= SECONDS
+
+    def save(self, learner: Learner, best: dict[str, Tensor], progress: dict[str, Any]) -> None:
+        tensors = {f"now/{name}": value for name, value in learner.network.state_dict().items()}
+        tensors |= {f"best/{name}": value for name, value in best.items()}
+        for number, optimizer in enumerate(learner.optimizers):
+            for weight, state in optimizer.state_dict()["state"].items():
+                tensors |= {f"{number}/{weight}/{k}": torch.as_tensor(v) for k, v in state.items()}
+        self._path.parent.mkdir(exist_ok=True)
+        partial = self._path.with_suffix(".partial")
+        copies = {
+            name: tensor.to("cpu", copy=True).contiguous() for name, tensor in tensors.items()
+        }
+        safetensors.torch.save_file(copies, partial, {"progress": json.dumps(progress)})
+        partial.replace(self._path)
+        self._saved_at = time.monotonic()
+
+    def restore(self, learner: Learner) -> tuple[dict[str, Tensor], dict[str, Any]] | None:
+        """The best weights and the progress, if an earlier run left any."""
+        try:
+            with safetensors.safe_open(self._path, "pt") as file:
+                progress = json.loads(file.metadata()["progress"])
+                tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        except (FileNotFoundError, safetensors.SafetensorError):
+            return None
+
+        def under(prefix: str) -> dict[str, Tensor]:
+            return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
+
+        learner.network.load_state_dict(under("now/"))
+        for number, optimizer in enumerate(learner.optimizers):
+            state: dict[int, dict[str, Any]] = {}
+            for name, tensor in under(f"{number}/").items():
+                weight, key = name.split("/")
+                counter = not tensor.is_floating_point()  # SparseAdam counts steps in an int
+                state.setdefault(int(weight), {})[key] = int(tensor) if counter else tensor
+            optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
+        return under("best/"), progress

@@ -1,0 +1,86 @@
+"""What `train` decides by trying: the learning rate, and whether attributes earn their place."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import ttest_1samp
+
+from senticli.errors import SenticliError
+from senticli.registry import registry
+from senticli.training.dataset import Dataset, Labels
+from senticli.training.fit import Trained, fit_split, plan_for, refit, split
+from senticli.training.listener import Listener
+from senticli.training.plan import Plan
+from senticli.training.splits import groups
+
+_LEAST_GAIN = 0.01  # in macro-F1
+_LEVEL = 0.025  # one-sided
+
+
+def best_fit(
+    dataset: Dataset,
+    validation: Dataset | None,
+    plan: Plan,
+    test_attributes: bool,
+    find_rate: bool,
+    listener: Listener,
+    checkpoints: Path,
+) -> Trained:
+    own_split = validation is None
+    if validation is None:
+        training, validation = split(dataset, plan)
+    else:
+        training, validation = dataset, _with_targets_of(dataset, validation)
+    chosen = plan_for(training, plan)
+    origin = f"from {chosen.start.name}" if chosen.start else "from scratch"
+    if not chosen.manifest.chinese and not chosen.start:
+        origin += ", as the text is not Chinese"
+    listener.note(
+        f"Training {chosen.manifest.recipe}, starting {origin}, on {len(training):,} posts; "
+        f"{len(validation):,} are for validation."
+    )
+
+    trained = fit_split(training, validation, plan, listener, checkpoints)
+    reads = {registry().extractor(name).reads for name in chosen.manifest.branches}
+    if test_attributes and reads == {"text", "attributes"}:
+        listener.note("Training on text alone, to see whether the attributes help.")
+        text_plan = replace(plan, attrs=())
+        text = fit_split(training, validation, text_plan, listener, checkpoints)
+        scores = (
+            f"macro-F1 {trained.validation.macro_f1:.3f} with them, "
+            f"{text.validation.macro_f1:.3f} without"
+        )
+        if _clearly_better(trained, text, validation):
+            listener.note(f"Kept the attributes: they clearly help ({scores}).")
+        else:
+            listener.note(
+                f"Kept text alone: attributes don't clearly help ({scores}). "
+                "--attrs all keeps them anyway."
+            )
+            trained, plan = text, text_plan
+    return refit(trained, dataset, plan, listener) if own_split else trained
+
+
+def _clearly_better(first: Trained, second: Trained, validation: Dataset) -> bool:
+    """A real gain in macro-F1, and a lower loss that a few authors can't account for."""
+    if first.validation.macro_f1 < second.validation.macro_f1 + _LEAST_GAIN:
+        return False
+    group = groups(validation.posts.texts, validation.authors)
+    gains = np.bincount(group, second.validation.losses - first.validation.losses)
+    return len(gains) > 1 and ttest_1samp(gains, 0, alternative="greater").pvalue < _LEVEL
+
+
+def _with_targets_of(training: Dataset, validation: Dataset) -> Dataset:
+    targets = {}
+    for name, labels in training.targets.items():
+        given = validation.targets.get(name) or Labels([], np.zeros((len(validation), 0), "f"))
+        if strange := [item for item in given.classes if item not in labels.classes]:
+            raise SenticliError(
+                f"The validation data has the class '{strange[0]}', which the training data lacks. "
+                "Map it with --classes."
+            )
+        targets[name] = given.renamed({item: item for item in given.classes}, labels.classes)
+    if not any(labels.labeled.any() for labels in targets.values()):
+        raise SenticliError("The validation data has none of the training data's label columns.")
+    return replace(validation, targets=targets)

@@ -1,0 +1,218 @@
+"""Labeled posts and a plan -> a trained network. Studies stop here; `train` goes on to save it."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from senticli.errors import SenticliError
+from senticli.model.encoder import Arrays, Encoder
+from senticli.model.inputs import (
+    build_encoders,
+    count_outputs,
+    encode,
+    logits_of,
+    probabilities_of,
+    spans,
+)
+from senticli.model.manifest import Manifest
+from senticli.model.model import text_hashes
+from senticli.model.network import Network, checked_device
+from senticli.model.prepared import Preparation, Prepared
+from senticli.posts import Posts
+from senticli.text.cleaning import clean_block
+from senticli.training import calibration, initial, metrics
+from senticli.training.checkpoint import Checkpoint
+from senticli.training.dataset import Dataset
+from senticli.training.examples import Examples, class_weights
+from senticli.training.learner import Learner
+from senticli.training.listener import Epoch, Listener
+from senticli.training.loop import run_epochs
+from senticli.training.plan import Design, Plan, design
+from senticli.training.settings import LoopSettings
+from senticli.training.splits import holdout
+from senticli.training.vectors import Vectors, read_vectors
+
+_MOST_VALIDATION = 10_000  # posts
+
+
+@dataclass
+class Validation:
+    """How the best epoch did on the posts that were set aside."""
+
+    losses: np.ndarray  # per post, summed over targets
+    temperatures: dict[str, float]
+    scores: dict[str, dict[str, float]]  # target -> n, accuracy, macro_f1
+
+    @property
+    def macro_f1(self) -> float:
+        return float(np.mean([score["macro_f1"] for score in self.scores.values()]))
+
+
+@dataclass
+class Trained:
+    manifest: Manifest
+    settings: LoopSettings
+    prepare: Preparation
+    encoders: dict[str, Encoder]
+    network: Network
+    start: str | None
+    seen: np.ndarray  # hashes of the posts whose labels it, or its start, has learned
+    history: list[Epoch] = field(default_factory=list)
+    best_epoch: int = 0
+    validation: Validation = field(init=False)
+
+    @property
+    def parameters(self) -> int:
+        return sum(weight.numel() for weight in self.network.parameters())
+
+    def logits(self, arrays: Arrays) -> np.ndarray:
+        rows = np.arange(len(next(iter(arrays.values()))))
+        outputs = count_outputs(self.manifest.targets)
+        return logits_of(self.network.run, arrays, rows, outputs, self.network.device.type)
+
+    def probabilities(self, posts: Posts) -> dict[str, np.ndarray]:
+        arrays = encode(self.encoders, self.prepare(posts))
+        return probabilities_of(self.logits(arrays), self.manifest)
+
+
+def fit(dataset: Dataset, plan: Plan) -> Trained:
+    """Train with early stopping and, where posts are few, again on all of them."""
+    training, validation = split(dataset, plan)
+    return refit(fit_split(training, validation, plan), dataset, plan)
+
+
+def plan_for(dataset: Dataset, plan: Plan) -> Design:
+    sample = dataset.posts.texts[:: max(len(dataset) // 5000, 1)]
+    return design(plan, clean_block(sample).is_chinese())
+
+
+def split(dataset: Dataset, plan: Plan) -> tuple[Dataset, Dataset]:
+    share = min(plan_for(dataset, plan).loop.validation, _MOST_VALIDATION / len(dataset))
+    training, validation = holdout(dataset, share, plan.seed)
+    return dataset.take(training), dataset.take(validation)
+
+
+def fit_split(
+    training: Dataset,
+    validation: Dataset,
+    plan: Plan,
+    listener: Listener | None = None,
+    checkpoints: Path | None = None,
+) -> Trained:
+    trained, examples, learner = begin(training, plan)
+    arrays = encode(trained.encoders, trained.prepare(validation.posts))
+
+    def validate() -> tuple[float, float]:
+        trained.validation = _validated(trained, trained.logits(arrays), training, validation)
+        return float(trained.validation.losses.mean()), trained.validation.macro_f1
+
+    checkpoint = checkpoints and Checkpoint(checkpoints, _key(trained, examples, plan, validation))
+    trained.history, trained.best_epoch = run_epochs(
+        learner, examples, validate, trained.settings, plan.seed, listener or Listener(), checkpoint
+    )
+    validate()
+    trained.manifest.temperatures = trained.validation.temperatures
+    return trained
+
+
+def refit(
+    first: Trained, dataset: Dataset, plan: Plan, listener: Listener | None = None
+) -> Trained:
+    """With few labels, those set aside are worth learning too, for the epochs that proved best."""
+    if len(dataset) >= first.settings.refit_below:
+        return first
+    listener = listener or Listener()
+    listener.note(f"Training again on all {len(dataset):,} posts, up to epoch {first.best_epoch}.")
+    trained, examples, learner = begin(dataset, plan)
+    settings = replace(first.settings, epochs=first.best_epoch)
+    run_epochs(learner, examples, None, settings, plan.seed, listener)
+    trained.history, trained.best_epoch = first.history, first.best_epoch
+    trained.validation = first.validation
+    trained.manifest.temperatures = first.manifest.temperatures
+    return trained
+
+
+def begin(dataset: Dataset, plan: Plan) -> tuple[Trained, Examples, Learner]:
+    """All that the first step needs."""
+    device = checked_device(plan.device)
+    chosen = plan_for(dataset, plan)
+    manifest = chosen.manifest
+    manifest.targets = {name: labels.classes for name, labels in dataset.targets.items()}
+    prepare = Preparation(**manifest.preparation)
+    manifest.preparation["max_characters"] = prepare.max_characters
+    posts = prepare(dataset.posts)
+    encoders, network = _built(chosen, posts, plan)
+
+    labels = [target.probabilities for target in dataset.targets.values()]
+    certain = np.any([matrix.max(axis=1) == 1 for matrix in labels], axis=0)
+    seen = text_hashes(posts.texts[row] for row in np.flatnonzero(certain))
+    if chosen.start:
+        seen = np.concatenate([seen, initial.take_over(network, manifest, chosen.start)])
+    start = chosen.start.name if chosen.start else None
+    trained = Trained(manifest, chosen.loop, prepare, encoders, network, start, np.unique(seen))
+    weighted = np.hstack([matrix * class_weights(matrix, chosen.loop.balance) for matrix in labels])
+    slices = list(spans(manifest.targets).values())
+    learner = Learner(network.to(device), slices, chosen.loop, manifest.classifier)
+    return trained, Examples(posts, weighted, encoders), learner
+
+
+def _built(chosen: Design, posts: Prepared, plan: Plan) -> tuple[dict[str, Encoder], Network]:
+    encoders = build_encoders(chosen.manifest)
+    new = [name for name in encoders if not (chosen.start and chosen.start.source(name))]
+    given = read_vectors(plan.vectors) if plan.vectors else None
+    if given and not any(hasattr(encoders[name], "words") for name in new):
+        raise SenticliError("--vectors needs a new branch that reads words. Try --from none.")
+    for name, encoder in encoders.items():
+        if given and name in new:
+            initial.adopt_words(encoder, given)
+        encoder.fit(posts)
+
+    def vectors(kind: str, width: int) -> Vectors | None:
+        if given or chosen.loop.vectors == "none":
+            return given
+        return initial.own_vectors(posts, kind, width, plan.seed)
+
+    torch.manual_seed(plan.seed)
+    network = Network(chosen.manifest, encoders)
+    for name in new:
+        branch: Any = network.branches[name]
+        if hasattr(branch, "initialize"):
+            branch.initialize()
+        initial.start_tables(branch, encoders[name], vectors)
+    return encoders, network
+
+
+def _validated(
+    trained: Trained, logits: np.ndarray, training: Dataset, validation: Dataset
+) -> Validation:
+    result = Validation(np.zeros(len(logits)), {}, {})
+    for target, span in spans(trained.manifest.targets).items():
+        labels, own = validation.targets[target], logits[:, span]
+        weights = class_weights(training.targets[target].probabilities, trained.settings.balance)
+        weighted = labels.probabilities * weights
+        result.temperatures[target] = calibration.temperature(own, labels.probabilities)
+        result.losses += calibration.losses(own, weighted, calibration.temperature(own, weighted))
+        if (rows := labels.labeled).any():
+            matrix = metrics.confusion(labels.codes[rows], own[rows].argmax(1), len(labels.classes))
+            scores = metrics.scores(matrix)
+            result.scores[target] = {
+                "n": int(rows.sum()),
+                "accuracy": round(float(scores.accuracy), 4),
+                "macro_f1": round(float(scores.macro_f1), 4),
+            }
+    return result
+
+
+def _key(trained: Trained, examples: Examples, plan: Plan, validation: Dataset) -> str:
+    """Stands for all that decides a run's result."""
+    digest = hashlib.sha256(trained.manifest.to_bytes())
+    digest.update(ascii([trained.settings, plan, examples.posts.tokens, validation.posts]).encode())
+    digest.update(examples.posts.cleaned.codes.tobytes())
+    digest.update(examples.labels.tobytes())
+    for weight in trained.network.parameters():
+        digest.update(weight.detach().sum().cpu().numpy().tobytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,75 @@
+"""The loop's own settings, and how `--set PART.KEY=VALUE` reaches any part."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from senticli.errors import UsageError, unknown
+from senticli.hookspecs import FileText, Settings
+
+#: Any part takes this key: its learning rate as a multiple of train.lr. 0 freezes the part.
+LR_SCALE = "lr_scale"
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_CHOICES = {"train.schedule": ("constant", "linear"), "train.vectors": ("none", "glove")}
+_SHARES = ("dropout", "validation")  # keys that end so are below 1
+
+
+@dataclass
+class LoopSettings:
+    lr: float = 0.001
+    batch: int = 64
+    epochs: int = 40  # at most
+    patience: int = 3  # epochs without a better validation loss
+    schedule: str = "constant"  # or "linear": warm up, then fall to 0 at the last epoch
+    weight_decay: float = 0.0
+    embedding_lr_scale: float = 1.0  # for sparse tables, times their part's own scale
+    balance: float = 0.0  # 1 gives every class the same weight in the loss; 0 every post
+    attribute_dropout: float = 0.1  # for each value, and for all of a post's values together
+    validation: float = 0.15  # the share of posts set aside
+    refit_below: int = 0  # with fewer posts, train again with the validation posts too
+    vectors: str = "none"  # "glove" starts new tables from vectors of the training posts
+    lr_scales: dict[str, float] = field(default_factory=dict)  # by part
+
+
+def changed(parts: Mapping[str, Settings], changes: Settings, strict: bool) -> dict[str, dict]:
+    """The parts' settings after `changes`. A recipe may name parts that aren't there; users not."""
+    result = {part: dict(settings) for part, settings in parts.items()}
+    for name, value in changes.items():
+        part, _, key = name.rpartition(".")
+        if part in result and key in result[part]:
+            result[part][key] = _typed(name, value, result[part][key])
+        elif strict:
+            known = [f"{p}.{k}" for p in ([part] if part in parts else parts) for k in parts[p]]
+            raise unknown("setting", name, known)
+    return result
+
+
+def _typed(name: str, value: Any, default: Any) -> Any:
+    if isinstance(default, FileText):
+        from senticli.exports.encodings import read_text
+
+        return FileText(read_text(Path(value)))
+    if name in _CHOICES and value not in _CHOICES[name]:
+        raise unknown(name, str(value), _CHOICES[name])
+    try:
+        return _like(default, value, name)
+    except (ValueError, KeyError, TypeError):
+        example = ",".join(map(str, default)) if isinstance(default, list | tuple) else default
+        raise UsageError(f"{name} can't be '{value}'. It takes a value like {example}.") from None
+
+
+def _like(default: Any, value: Any, name: str) -> Any:
+    if isinstance(default, bool):
+        return _TRUTH[str(value).lower()]
+    if isinstance(default, int | float):
+        number = type(default)(value)
+        least = 1 if isinstance(default, int) and default > 0 and name != "train.refit_below" else 0
+        if not least <= number < (1 if name.endswith(_SHARES) else float("inf")):
+            raise ValueError
+        return number
+    if isinstance(default, list | tuple):
+        items = value.strip("[]()").split(",") if isinstance(value, str) else value
+        return [_like(default[0] if default else "", item, name) for item in items]
+    return str(value) if isinstance(default, str) else value
