@@ -40,5 +40,9 @@ class BiLSTM(nn.Module):
             if self.pooling == "last":
                 halves.append(h.gather(0, last.unsqueeze(2).expand(1, -1, h.shape[2])).squeeze(0))
             else:  # h lies within (-1, 1), so lowering padded steps by 2 takes them out
-                halves.append((h - 2 * (steps > last).unsqueeze(2).to(h.dtype)).max(0).values)
+                h = h - 2 * (steps > last).unsqueeze(2).to(h.dtype)
+                # ONNX Runtime takes a middle axis's maximum ten times as fast as the first's.
+                # Without the reshape, it would optimize the transpose away.
+                h = h.transpose(0, 1).flatten(0, 1).reshape(-1, h.shape[0], h.shape[2])
+                halves.append(h.max(1).values)
         return torch.cat(halves, dim=1)  # (4) H: [batch, 2 * hidden]

@@ -44,7 +44,7 @@ class Cleaned:
     def is_chinese(self) -> bool:
         """Whether most posts with words have Han characters."""
         worded = self._kinds[self._kinds & (HAN | LETTER) > 0]
-        return 2 * np.count_nonzero(worded & HAN) > len(worded)
+        return bool(2 * np.count_nonzero(worded & HAN) > len(worded))
 
     def unreadable(self, chinese: bool) -> np.ndarray:
         """For each post, why a model can't judge it, or 0."""
