@@ -18,6 +18,8 @@ _FINE_TUNING = {
     "char-ngrams.lr_scale": 0.3,
     "tfidf.lr_scale": 10.0,
     "attribute-cnn.lr_scale": 2.0,
+    "attribute-mlp.lr_scale": 2.0,
+    "serial.lr_scale": 0.3,
 }
 
 
@@ -34,7 +36,41 @@ RECIPES = [
         **_pretrained("weibo"),
     ),
     Recipe(
+        "ucrnn-mlp",
+        "UCRNN with dense layers for the attributes",
+        ("bilstm", "attribute-mlp"),
+        settings=_PAPER,
+        **_pretrained("weibo"),
+    ),
+    Recipe(
+        "ucrnn-gated",
+        "UCRNN with weighted fusion",
+        ("bilstm", "attribute-cnn"),
+        "gated",
+        settings=_PAPER,
+        **_pretrained("weibo"),
+    ),
+    Recipe(
+        "ucrnn-serial",
+        "UCRNN with serial fusion",
+        ("serial",),
+        settings=_PAPER,
+        **_pretrained("weibo"),
+    ),
+    Recipe(
+        "attrs-only", "The attribute CNN alone, without text", ("attribute-cnn",), settings=_PAPER
+    ),
+    Recipe(
         "textrnn", "UCRNN without attributes", ("bilstm",), settings=_PAPER, **_pretrained("weibo")
+    ),
+    Recipe("textcnn", "Baseline: TextCNN (Kim, 2014)", ("textcnn",), settings=_PAPER),
+    Recipe("textrcnn", "Baseline: TextRCNN (Lai et al., 2015)", ("rcnn",), settings=_PAPER),
+    Recipe("charcnn", "Baseline: CharCNN (Zhang et al., 2015)", ("charcnn",)),
+    Recipe(
+        "fasttext",
+        "Baseline: fastText (Joulin et al., 2017)",
+        ("fasttext",),
+        settings={"train.lr": 0.01, "concat.dropout": 0.0},
     ),
     Recipe(
         "ngrams",
