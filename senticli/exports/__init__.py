@@ -1,0 +1,1 @@
+"""Users' files: bytes -> blocks -> records -> posts. Start at `export` or `tables`."""

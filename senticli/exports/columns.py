@@ -1,0 +1,224 @@
+"""Which column holds which field: by the table of names, checked against a sample of values."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from senticli.attributes.cells import written
+from senticli.attributes.regions import province
+from senticli.attributes.values import COUNTS, parse
+from senticli.errors import SenticliError, unknown
+from senticli.exports import names
+from senticli.exports.names import NAMES, fold
+
+Sample = dict[str, list[Any]]
+
+_CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
+_IP_ADDRESS = re.compile(r"[\d*]+(\.[\d*]+){3}")
+
+
+class NoPostsError(SenticliError):
+    """The file holds something other than posts, so a run over a folder leaves it out."""
+
+
+@dataclass
+class Layout:
+    """Where the fields are. Besides those of `--map`, there are a few that complete another."""
+
+    columns: dict[str, str] = field(default_factory=dict)  # also nickname, title and clock
+    spares: dict[str, str] = field(default_factory=dict)  # for records that leave the first empty
+
+
+def find_column(name: str, columns: Sequence[str]) -> str | None:
+    """The column that a user means: by its name, as loosely as the table's, or its position."""
+    if name in columns:
+        return name
+    if name.isdecimal():
+        return columns[int(name)] if int(name) < len(columns) else None
+    return next((column for column in columns if fold(column) == fold(name)), None)
+
+
+def listing(columns: Iterable[str]) -> str:
+    shown = [column[:30] for column in columns]
+    return ", ".join(shown[:40]) + (", ..." if len(shown) > 40 else "")
+
+
+def recognize_posts(name: str, sample: Sample, chosen: dict[str, str]) -> Layout:
+    text = require(chosen["text"], sample) if "text" in chosen else _text(name, sample)
+    root = text[: text.rfind(".") + 1]  # the post may be wrapped, as in data.text
+    known = _Known(sample, root)
+    known.drop(fold(text.removeprefix(root)))
+    if fold(text) in names.COMMENT_TEXTS or known.has("comment_id"):
+        known.drop(*names.PARENT_IDS)
+    layout = Layout({"text": text} | known.fields())
+    columns = layout.columns
+
+    if "text" not in chosen and fold(text) in names.TEXT_FORMS:
+        layout.spares |= {"text": spare for spare in known.present(names.TEXT_FORMS)[-1:]}
+    if fold(text) == "desc" and "text" not in chosen and known.has("title"):
+        columns["title"] = known.columns["title"]
+    # weibo-crawler's `location` is the check-in; the home region is the user's.
+    if known.has("location") and (known.has("user.location") or known.has("bid", "pics")):
+        columns["place"] = known.drop("location")[0]
+        known.refresh(columns, "location")
+    # On a comment from the API, `source` is 来自河南 and no device.
+    if "device" in columns and _mostly(_is_ip_region, sample[columns["device"]]):
+        columns.setdefault("location", columns.pop("device"))
+    if "time" in columns:
+        _complete_time(layout, known, sample)
+    _obey(layout, chosen, sample)
+    return layout
+
+
+def recognize_users(sample: Sample, chosen: dict[str, str]) -> Layout:
+    known = _Known(sample, "user." if all(name.startswith("user.") for name in sample) else "")
+    layout = Layout(known.fields())
+    if "id" in layout.columns:
+        layout.columns.setdefault("author", layout.columns.pop("id"))
+    _obey(layout, chosen, sample)
+    return layout
+
+
+def require(name: str, sample: Sample) -> str:
+    if (column := find_column(name, list(sample))) is None:
+        raise unknown("column", name, sample)
+    return column
+
+
+class _Known:
+    """The columns under their folded names."""
+
+    def __init__(self, sample: Sample, root: str = "") -> None:
+        self.sample = sample
+        self.columns: dict[str, str] = {}
+        for column in sorted(sample, key=lambda column: not column.startswith(root)):
+            self.columns.setdefault(fold(column.removeprefix(root)), column)
+
+    def has(self, *wanted: str) -> bool:
+        return all(fold(name) in self.columns for name in wanted)
+
+    def drop(self, *folded: str) -> list[str]:
+        return [self.columns.pop(name) for name in folded if name in self.columns]
+
+    def present(self, folded: Iterable[str]) -> list[str]:
+        """The columns of these names in that order, but the empty ones last."""
+        found = [self.columns[name] for name in dict.fromkeys(folded) if name in self.columns]
+        return sorted(found, key=lambda column: not any(map(written, self.sample[column])))
+
+    def candidates(self, name: str) -> list[str]:
+        return [
+            column
+            for column in self.present(NAMES[name])
+            if _can_be(name, column, self.sample[column])
+        ]
+
+    def fields(self) -> dict[str, str]:
+        found = {name: self.candidates(name) for name in NAMES if name != "text"}
+        return {name: columns[0] for name, columns in found.items() if columns}
+
+    def refresh(self, columns: dict[str, str], name: str) -> None:
+        columns.pop(name, None)
+        columns |= {name: column for column in self.candidates(name)[:1]}
+
+
+def _mostly(test: Callable[[Any], Any], cells: Iterable[Any]) -> bool:
+    results = [bool(test(cell)) for cell in cells if written(cell)]
+    return 2 * sum(results) > len(results)
+
+
+def _parses_as(name: str) -> Callable[[Any], bool]:
+    return lambda cell: parse(name, [cell])[0] is not None
+
+
+def _is_ip_region(cell: Any) -> bool:
+    return written(cell).startswith("来自") and province(written(cell)[2:].strip()) is not None
+
+
+def _can_be(name: str, column: str, cells: list[Any]) -> bool:
+    """Whether the values allow it, for the names that mean two things."""
+    cells = cells[:100]
+    if name in COUNTS:
+        if names.is_text(column) and not _mostly(_parses_as(name), cells):
+            return False
+        return not _mostly(lambda cell: written(cell).lower() in ("true", "false"), cells) and (
+            not any(isinstance(cell, list) for cell in cells)
+        )
+    if column == "发布于":
+        return _mostly(lambda cell: province(written(cell)), cells) == (name == "location")
+    return name != "location" or not _mostly(lambda cell: _IP_ADDRESS.match(written(cell)), cells)
+
+
+def _text(name: str, sample: Sample) -> str:
+    for root in ("", *names.WRAPPERS):
+        inside = {column: cells for column, cells in sample.items() if column.startswith(root)}
+        if found := _texts(_Known(inside, root)):
+            filled = [column for column in found if any(map(written, sample[column]))]
+            rivals = [column for column in filled if sample[column] != sample[found[0]]]
+            if rivals and fold(found[0].removeprefix(root)) not in names.TEXT_FORMS:
+                raise SenticliError(
+                    f"In {name}, the text could be {found[0]} or {rivals[0]}. "
+                    f"Choose with --text-column.\nIts columns: {listing(sample)}."
+                )
+            return found[0]
+    of_authors = _Known(sample).fields().keys() & {"gender", "followers", "birthday", "posts"}
+    advice = (
+        "It looks like a users table: pass it with --users, or name the text with --text-column"
+        if of_authors
+        else "Name it with --text-column"
+    )
+    raise NoPostsError(f"{name} has no known text column. {advice}.\nColumns: {listing(sample)}.")
+
+
+def _texts(known: _Known) -> list[str]:
+    def is_prose(column: str) -> bool:
+        cells = known.sample[column][:100]
+        return not _mostly(lambda cell: isinstance(cell, list) or _parses_as("likes")(cell), cells)
+
+    is_note = known.has("desc") and known.present(names.NOTE_IDS)
+    return (
+        known.present(NAMES["text"])
+        or known.present(["desc"] if is_note else [])
+        or list(filter(is_prose, known.present(names.MAYBE_TEXT)))
+    )
+
+
+def _complete_time(layout: Layout, known: _Known, sample: Sample) -> None:
+    """Sheets often have the day in one column and the time of day in another."""
+
+    def is_clock(column: str) -> bool:
+        return _mostly(lambda cell: _CLOCK.fullmatch(written(cell)), sample[column][:100])
+
+    candidates = known.candidates("time")
+    days = [column for column in candidates if not is_clock(column)] or candidates
+    layout.columns["time"] = days[0]
+    following = list(sample)[list(sample).index(days[0]) + 1 :][:1]
+    unnamed = [column for column in following if names.is_unnamed(column)]
+    for clock in filter(is_clock, candidates + unnamed):
+        layout.columns.setdefault("clock", clock)
+    if spare := names.ROUGH_TIMES.get(days[0]):
+        layout.spares |= {"time": column for column in days if column == spare}
+
+
+def _obey(layout: Layout, chosen: dict[str, str], sample: Sample) -> None:
+    """Follow `--map` where this file has the column. A column is then no other field."""
+    columns = layout.columns
+    found = {name: find_column(column, list(sample)) for name, column in chosen.items() if column}
+    for name, column in list(columns.items()):
+        if name != "text" and column in found.values():
+            del columns[name]
+    for name in chosen:
+        column = found.get(name)
+        if name == "author" and column is None and chosen[name]:
+            continue  # the posts and the users table may each have their own name for the key
+        for part in (name, *_PARTS.get(name, ())):
+            columns.pop(part, None)
+            layout.spares.pop(part, None)
+        if column is not None:
+            cells = sample[column][:100]
+            is_birthday = name == "age" and _mostly(_parses_as("birthday"), cells)
+            columns["birthday" if is_birthday else name] = column
+
+
+#: What else a field can be made from.
+_PARTS = {"age": ("birthday",), "birthday": ("age",), "author": ("nickname",), "time": ("clock",)}

@@ -1,0 +1,200 @@
+"""CSV, TSV and their kin, and plain text with one post a line."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import compress, count
+
+from senticli.exports import headers
+from senticli.exports.blocks import Block, Position, block_bytes, cut_lines, line_end, position_at
+from senticli.exports.dialect import BOM, Dialect, Split
+from senticli.exports.names import is_text
+from senticli.exports.records import Reading, Reject
+from senticli.exports.rows import Header, RowRecords, is_header, suspects
+from senticli.exports.sources import suffix
+from senticli.exports.streams import Stream, undecodable
+
+_DELIMITERS = (",", "\t", ";", "|", "，")
+
+
+@dataclass(frozen=True)
+class DelimitedDecoder:
+    name: str
+    dialect: Dialect
+    header: Header
+    plain: bool = False  # one post a line: quotes and commas mean nothing
+    least: int = 1  # a row with fewer cells stops before the text, so it is no post
+
+    def __call__(self, block: Block, wanted: Collection[str] | None) -> RowRecords:
+        try:
+            text, damage = block.data.decode(self.dialect.encoding), 0
+        except UnicodeDecodeError:
+            text = block.data.decode(self.dialect.encoding, "surrogateescape")
+            damage = undecodable(text)
+        split = self._lines(text) if self.plain else self.dialect.split(text)
+        records = RowRecords(self.header, split.rows, split.texts)
+        records.damaged = damage > 0
+        records.counts["undecodable bytes"] = damage
+        self._join_last_cell(split)
+        self._sift(records, split, block)
+        return records
+
+    def _lines(self, text: str) -> Split:
+        newline = self.dialect.newline
+        lines = text.removesuffix(newline).split(newline)
+        rows = [[post] if (post := line.rstrip("\r").lstrip(BOM)) else [] for line in lines]
+        texts = [self.dialect.write(row) for row in rows]
+        return Split(rows, texts, list(range(len(rows) + 1)), [])
+
+    def _join_last_cell(self, split: Split) -> None:
+        """Where nothing can follow the text, a delimiter in it needs no quotes."""
+        width = len(self.header.columns)
+        if width == 1 or (self.header.cells is None and self.header.columns[-1] == "text"):
+            for at in compress(count(), map(width.__lt__, map(len, split.rows))):
+                row = split.rows[at]
+                row[width - 1 :] = [self.dialect.delimiter.join(row[width - 1 :])]
+                split.texts[at] = self.dialect.write(row)
+
+    def _sift(self, records: RowRecords, split: Split, block: Block) -> None:
+        """Take out the rows that are no records."""
+        rows, width = split.rows, len(self.header.columns)
+        causes = dict.fromkeys(split.unclosed, "a quote opens a cell and is never closed")
+        short = compress(count(), map(self.least.__gt__, map(len, rows)))
+        dropped = set(causes)
+        for at in sorted(suspects(self.header, rows).union(short) - dropped):
+            line = block.line + split.starts[at]
+            # In a single column, "" or a space is an empty post.
+            if not rows[at] or (width > 1 and not "".join(rows[at]).strip()):
+                records.counts["blank rows"] += 1
+            elif is_header(self.header, rows[at], f"{self.name}, line {line:,}"):
+                records.counts["repeated headers"] += 1
+            elif len(rows[at]) < self.least:
+                causes[at] = f"the line has {len(rows[at])} of {width} cells, and no text"
+            else:
+                continue
+            dropped.add(at)
+        if len(rows) < split.starts[-1] and width > 1:
+            records.counts["rows inside a cell"] = sum(map(self._holds_rows, split.texts))
+        if causes:
+            newline = self.dialect.newline.encode()
+            lines, starts = block.data.split(newline), split.starts
+            records.rejects = [
+                Reject(
+                    block.line + starts[at], why, newline.join(lines[starts[at] : starts[at + 1]])
+                )
+                for at, why in sorted(causes.items())
+            ]
+        if dropped:
+            kept = [at not in dropped for at in range(len(rows))]
+            records.rows = list(compress(rows, kept))
+            records.texts = list(compress(split.texts, kept))
+
+    def _holds_rows(self, text: str) -> bool:
+        """Two stray quotes make one valid cell of all the rows between them."""
+        if self.dialect.newline not in text:
+            return False
+        needed, lines = len(self.header.columns) - 1, text.split(self.dialect.newline)
+        return all(line.count(self.dialect.delimiter) >= needed for line in lines)
+
+
+def open_delimited(stream: Stream, head: bytes, chosen: str | None, of_users: bool) -> Reading:
+    lone_returns = head.count(b"\r") - head.count(b"\r\n")
+    newline = "\r" if _first_line_ends_in_return(head) and lone_returns else "\n"
+    text = head[:262144].decode(stream.text_encoding, "surrogateescape")
+    if len(head) > 262144 and newline in text:
+        text = text[: text.rindex(newline) + 1]
+    base = Dialect(",", newline, stream.text_encoding)
+    decoder, above, titles = _recognize(stream, base, text, chosen, of_users)
+    dialect, end = decoder.dialect, newline.encode()
+
+    offset = sum(len(line) + 1 for line in next(stream.text(True), b"").split(end, above)[:above])
+    first = position_at(stream.text(True), offset, end)
+    record_end = line_end(end) if decoder.plain else dialect.record_end
+    size = block_bytes(head, end)
+
+    def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
+        return cut_lines(
+            stream.name,
+            stream.text(peek),
+            start if start and start.offset else first,
+            size=size,
+            newline=end,
+            record_end=record_end,
+        )
+
+    kind = "text" if decoder.plain else "tsv" if dialect.delimiter == "\t" else "csv"
+    notes = [headers.titles_note(titles)] if titles else []
+    return Reading(kind, decoder, blocks, end, notes=notes)
+
+
+def _first_line_ends_in_return(head: bytes) -> bool:
+    return b"\n" not in head or 0 <= head.find(b"\r") < len(head[: head.find(b"\n")].rstrip(b"\r"))
+
+
+def _recognize(
+    stream: Stream, base: Dialect, text: str, chosen: str | None, of_users: bool
+) -> tuple[DelimitedDecoder, int, int]:
+    """The decoder, how many lines come before the records, and how many of them are titles."""
+    start = base.newline.join(text.split(base.newline, 400)[:400])
+    splits = {
+        dialect: dialect.split(start)
+        for delimiter in _DELIMITERS
+        if delimiter == "," or delimiter in start
+        for dialect in [replace(base, delimiter=delimiter)]
+    }
+    named = [
+        (headers.known_names(split.rows[at], chosen), len(split.rows[at]), dialect, at)
+        for dialect, split in splits.items()
+        if (at := headers.find_header(split.rows, chosen)) is not None
+        and _is_header_line(dialect, split.rows[at], chosen, of_users)
+    ]
+    if named:
+        *_, dialect, at = max(named, key=lambda found: found[:2])
+        return _headed(stream, dialect, splits[dialect], at)
+
+    is_table = suffix(stream.path) in (".csv", ".tsv")
+    dialect, width = _columns(splits, is_table or bool(chosen) or of_users)
+    rows = [row for row in splits[dialect].rows if row]
+    if width > 1 and (headers.has_header(rows) and not of_users):
+        return _headed(stream, dialect, splits[dialect], splits[dialect].rows.index(rows[0]))
+    columns = headers.headless_names(stream.name, rows, width, "0" if of_users else chosen)
+    plain = width == 1 and not is_table
+    return DelimitedDecoder(stream.name, dialect, Header(columns, None), plain), 0, 0
+
+
+def _is_header_line(dialect: Dialect, row: list[str], chosen: str | None, of_users: bool) -> bool:
+    # "赞，太好了" is a post, and so is "time, like water, flows".
+    known = headers.known_names(row, chosen)
+    if dialect.delimiter == "，":
+        return known > 1 and len(row) > 1 and any(map(is_text, row))
+    return known > 1 or any(map(is_text, row)) or (len(row) > 1 and (of_users or row[0].isascii()))
+
+
+def _headed(
+    stream: Stream, dialect: Dialect, split: Split, at: int
+) -> tuple[DelimitedDecoder, int, int]:
+    cells = split.rows[at]
+    if len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:]) and cells[0][:1] != " ":
+        dialect = replace(dialect, padded=True)
+        cells = dialect.split(dialect.delimiter.join(cells)).rows[0]
+    titles = [row for row in split.rows[:at] if headers.filled(row) and row[0][:4] != "sep="]
+    header = Header(headers.column_names(cells), cells)
+    return DelimitedDecoder(stream.name, dialect, header), split.starts[at + 1], len(titles)
+
+
+def _columns(splits: dict[Dialect, Split], expected: bool) -> tuple[Dialect, int]:
+    """Without known names: the delimiter and width that nearly all rows agree on, else one column."""
+    for dialect in sorted(splits, key=lambda dialect: dialect.delimiter != "\t"):
+        rows = [row for row in splits[dialect].rows if row]
+        wide = [row for row in rows if len(row) > 1]
+        if dialect.delimiter == "，" or not wide or len(wide) < 0.9 * len(rows):
+            continue
+        width, agreeing = Counter(map(len, wide)).most_common(1)[0]
+        numbered = any(
+            sum(headers.is_number(row[at]) for row in wide) >= max(1, 0.9 * len(wide) - 1)
+            for at in (0, -1)
+        )
+        even = agreeing >= 0.9 * len(wide) and (expected or dialect.delimiter == "\t")
+        if numbered or even:
+            return dialect, width if even else min(map(len, wide))
+    return next(iter(splits)), 1

@@ -1,0 +1,138 @@
+"""Posts inside larger JSON values: an API's response, a crawler's document, a page of tweets."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from senticli.exports import names
+
+#: Keys under which texts belong to other posts than those that were fetched.
+ASIDES = frozenset({"includes", "retweeted_status", "retweet", "referenced_tweets", "errors"})
+
+#: Keys of an author that all the posts beside it share.
+SHARED_AUTHORS = ("user", "author")
+
+_DEPTH = 10
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What tells a post from the other objects around it, such as a card's title."""
+
+    text: str
+    marks: frozenset[str]  # the keys of a post that the table of names knows
+
+    def fits(self, value: Any) -> bool:
+        return (
+            isinstance(value, dict)
+            and self.text in value
+            and 2 * len(self.marks & value.keys()) >= len(self.marks)
+        )
+
+
+def text_key(value: Any, chosen: str | None) -> str | None:
+    """The key of an object that holds a text, if it has one."""
+    if not isinstance(value, dict):
+        return None
+    if chosen:
+        wanted = names.fold(chosen.rpartition(".")[2])
+        keys = [key for key in value if key == chosen or names.fold(key) == wanted]
+    else:
+        keys = [key for key in value if names.is_text(key)]
+        keys += ["desc"] if "desc" in value and "note_id" in value else []
+    return next((key for key in keys if isinstance(value[key], str)), None)
+
+
+def find_shape(values: list[Any], chosen: str | None) -> Shape | None:
+    """The shape of the posts inside `values`, or None if the values are the records themselves."""
+    shapes: dict[Shape, bool] = {}  # -> whether it was found below a list
+    for value in values[:200]:
+        for candidate, listed in _objects(value, False, _DEPTH):
+            if key := text_key(candidate, chosen):
+                shape = Shape(key, frozenset(filter(names.is_known, candidate)))
+                shapes[shape] = shapes.get(shape, False) or listed
+    if not shapes or _are_posts(values[:200], chosen):
+        return None
+    best = max(shapes, key=lambda shape: len(shape.marks))
+    return best if any(shapes[shape] for shape in shapes if shape.text == best.text) else None
+
+
+def _are_posts(values: list[Any], chosen: str | None) -> bool:
+    # A post may carry its comments, but a response's `message` is its status.
+    keys = [(value, text_key(value, chosen)) for value in values]
+    return any(
+        key and (chosen or names.fold(key) not in names.MAYBE_TEXT or not _has_list(value))
+        and not _is_card(value)
+        for value, key in keys
+    )  # fmt: skip
+
+
+def _has_list(value: Any) -> bool:
+    return any(listed and text_key(inner, None) for inner, listed in _objects(value, False, _DEPTH))
+
+
+def _is_card(value: dict[str, Any]) -> bool:
+    return "card_type" in value
+
+
+def _objects(value: Any, listed: bool, depth: int) -> Iterator[tuple[dict[str, Any], bool]]:
+    if isinstance(value, list) and depth:
+        for item in value[:50]:
+            yield from _objects(item, True, depth - 1)
+    elif isinstance(value, dict) and depth:
+        yield value, listed
+        # Thousands of keys are ids, and a few of them show what the others hold.
+        for key, item in list(value.items())[:200]:
+            if key not in ASIDES and isinstance(item, dict | list):
+                yield from _objects(item, listed or key == "mblog" or key.isdecimal(), depth - 1)
+
+
+def posts_in(
+    value: Any, shape: Shape, around: dict[str, Any], counts: Counter[str], depth: int = _DEPTH
+) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each post, and its view: the post with what the objects around it say of its author."""
+    if shape.fits(value):
+        yield value, view(value, around)
+    elif isinstance(value, list) and depth:
+        objects = [item for item in value if isinstance(item, dict | list)]
+        if any(map(shape.fits, objects)):  # then a neighbor without a text is a post too
+            yield from ((post, view(post, around)) for post in objects if isinstance(post, dict))
+            return
+        found = 0
+        for item in objects:
+            for pair in posts_in(item, shape, around, counts, depth - 1):
+                found += 1
+                yield pair
+        if not found:
+            counts["other texts"] += sum(bool(text_key(item, None)) for item in objects)
+    elif isinstance(value, dict) and depth:
+        around = around | surroundings(value)
+        for key, item in value.items():
+            if key not in ASIDES:
+                yield from posts_in(item, shape, around, counts, depth - 1)
+
+
+def surroundings(value: dict[str, Any]) -> dict[str, Any]:
+    """What an object tells about the posts in it: their one author, or Twitter's side tables."""
+    found = {key: value[key] for key in SHARED_AUTHORS if isinstance(value.get(key), dict)}
+    if isinstance(includes := value.get("includes"), dict):
+        found["includes"] = {kind: _by_id(includes.get(kind)) for kind in ("users", "places")}
+    return found
+
+
+def _by_id(objects: Any) -> dict[str, Any]:
+    listed: Iterable[Any] = objects if isinstance(objects, list) else ()
+    return {str(item.get("id")): item for item in listed if isinstance(item, dict)}
+
+
+def view(record: dict[str, Any], around: dict[str, Any]) -> dict[str, Any]:
+    joined = around | record
+    if includes := around.get("includes"):
+        del joined["includes"]
+        tweet = record["data"] if isinstance(record.get("data"), dict) else record
+        geo = tweet["geo"] if isinstance(tweet.get("geo"), dict) else {}
+        joined.setdefault("author", includes["users"].get(str(tweet.get("author_id"))))
+        place = includes["places"].get(str(geo.get("place_id")), {})
+        joined.setdefault("place", {"full_name": place.get("full_name")})
+    return joined

@@ -1,0 +1,53 @@
+"""What reading met on its way, in words."""
+
+from collections.abc import Mapping
+
+#: The key of a count of values that didn't parse, before the attribute's name.
+UNPARSED = "unparsed "
+
+#: Key of a count -> the line for one, and for more.
+_LINES = {
+    "repeated headers": (
+        "Left out a repeated header.",
+        "Left out {} repeated headers.",
+    ),
+    "blank rows": ("Left out a blank row.", "Left out {} blank rows."),
+    "misfit rows": (
+        "1 row has more or fewer cells than the header. Attributes in doubt count as missing.",
+        "{} rows have more or fewer cells than the header. Attributes in doubt count as missing.",
+    ),
+    "rows inside a cell": (
+        "A quoted cell holds lines that look like rows. Check it for an unclosed quote.",
+        "{} quoted cells hold lines that look like rows. Check them for an unclosed quote.",
+    ),
+    "undecodable bytes": (
+        "1 byte is undecodable in the file's encoding. Its record was kept.",
+        "{} bytes are undecodable in the file's encoding. Their records were kept.",
+    ),
+    "other texts": (
+        "Left out an object that has a text but not the keys of the posts. See --text-column.",
+        "Left out {} objects that have a text but not the keys of the posts. See --text-column.",
+    ),
+}
+
+
+def describe(counts: Mapping[str, int]) -> list[str]:
+    """Lines for the user about the sum of any `Records.counts`. Rejects are the caller's to tell."""
+    lines = [
+        forms[counts[key] > 1].format(f"{counts[key]:,}")
+        for key, forms in _LINES.items()
+        if counts.get(key)
+    ]
+    if failed := [
+        f"{key.removeprefix(UNPARSED)} {count:,}"
+        for key, count in counts.items()
+        if key.startswith(UNPARSED) and count
+    ]:
+        lines.append(f"Values that didn't parse, and count as missing: {', '.join(failed)}.")
+    if posts := counts.get("posts joined"):
+        matched = counts.get("posts matched", 0)
+        advice = "" if matched else " Name the key of both files with --map author=COLUMN."
+        lines.append(
+            f"The users table matched {matched:,} of {posts:,} posts ({matched / posts:.0%}).{advice}"
+        )
+    return lines

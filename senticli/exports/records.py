@@ -1,0 +1,136 @@
+"""Records: a block once it is parsed. Values are still as the file has them."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any, NamedTuple, Protocol
+
+from senticli.exports.blocks import Block, Position
+
+
+class Reject(NamedTuple):
+    """A line that is no record."""
+
+    line: int
+    cause: str
+    data: bytes  # as in the file, up to its last line feed
+
+
+class Records(ABC):
+    """`counts` add up over blocks and files; `quirks.describe` puts them into words."""
+
+    def __init__(self) -> None:
+        self.rejects: list[Reject] = []
+        self.counts: Counter[str] = Counter()
+        self.damaged = False  # whether a string may hold a lone surrogate
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def column(self, name: str) -> list[Any]:
+        """The value in each record, or None. `a.b` reaches into an object."""
+
+    @abstractmethod
+    def values(self) -> list[dict[str, Any]]:
+        """Each whole record, exactly. A byte that didn't decode is U+DC80 to U+DCFF."""
+
+    def keys(self) -> list[str]:
+        """All the keys of `values`, in the order in which they first appear."""
+        return list(dict.fromkeys(key for record in self.values() for key in record))
+
+    def among(self, names: Collection[str]) -> list[str]:
+        """Those of `names` that some record has as a key."""
+        return [key for key in self.keys() if key in names]
+
+    def sample(self) -> dict[str, list[Any]]:
+        """Some values of every column, nested ones too, to recognize the columns by."""
+        return flatten(self.values())
+
+
+class Decoder(Protocol):
+    """The part of a format that runs in workers, so it is small and picklable."""
+
+    def __call__(self, block: Block, wanted: Collection[str] | None) -> Records:
+        """`wanted` names the columns that will be asked for, where that saves time."""
+
+
+@dataclass
+class Reading:
+    """A source, opened in its format."""
+
+    format: str
+    decoder: Decoder
+    #: (start, only peeking) -> blocks. Formats made of lines start there; others ignore it.
+    blocks: Callable[[Position | None, bool], Iterator[Block]]
+    newline: bytes | None = None  # of a format made of lines
+    size: int | None = None  # in records, where they are counted beforehand
+    notes: list[str] = field(default_factory=list)
+
+
+def dig(values: Iterable[Any], path: Iterable[str]) -> list[Any]:
+    """What each value holds under the keys of `path`, or None."""
+    found = list(values)
+    for key in path:
+        try:
+            found = list(map(dict.get, found, repeat(key)))
+        except TypeError:
+            found = [_item(value, key) for value in found]
+    return found
+
+
+def _item(value: Any, key: str) -> Any:
+    if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+        return value[int(key)]
+    return value.get(key) if isinstance(value, dict) else None
+
+
+def nested_column(top: Callable[[str], list[Any]], name: str) -> list[Any]:
+    """Column `a.b` is key b of `top("a")`, unless a flattened export has the dot in its key."""
+    first, *rest = name.split(".")
+    values = dig(top(first), rest) if rest else top(name)
+    return top(name) if rest and values.count(None) == len(values) else values
+
+
+def flatten(records: list[dict[str, Any]], depth: int = 4) -> dict[str, list[Any]]:
+    """Dotted column -> its values other than None, in the first records that have it."""
+    columns: dict[str, list[Any]] = {}
+    for key in dict.fromkeys(key for record in records for key in record):
+        values = [value for value in dig(records, [key]) if value is not None][:500]
+        objects = [value for value in values if _is_object(value)] if depth else []
+        if len(objects) < len(values) or not objects:
+            columns[str(key)] = [value for value in values if not (objects and _is_object(value))]
+        if objects:
+            inner = flatten(objects, depth - 1)
+            columns |= {f"{key}.{name}": cells for name, cells in inner.items()}
+    return columns
+
+
+def _is_object(value: Any) -> bool:
+    # MongoDB wraps a plain value as {"$numberInt": "664"}.
+    return isinstance(value, dict) and not str(next(iter(value), "$")).startswith("$")
+
+
+class ObjectRecords(Records):
+    """Records that are dicts already. `views` are the same with their authors joined in."""
+
+    def __init__(
+        self, objects: list[dict[str, Any]], views: list[dict[str, Any]] | None = None
+    ) -> None:
+        super().__init__()
+        self.damaged = True
+        self._objects, self._views = objects, views or objects
+
+    def __len__(self) -> int:
+        return len(self._objects)
+
+    def column(self, name: str) -> list[Any]:
+        return nested_column(lambda key: dig(self._views, [key]), name)
+
+    def values(self) -> list[dict[str, Any]]:
+        return self._objects
+
+    def sample(self) -> dict[str, list[Any]]:
+        return flatten(self._views)

@@ -1,0 +1,88 @@
+"""From the paths that a user gives to the files that may hold posts."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from senticli.errors import SenticliError
+
+STANDARD_INPUT = Path("-")
+
+#: What counts as an export inside a folder. A file that is named is read whatever its suffix.
+SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".jl"),
+    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet"),
+)
+
+#: Hidden and lock files; senticli's own files; users tables and lists of ids to crawl.
+_NO_POSTS = re.compile(
+    r"^\.|^~\$|^__MACOSX$"
+    r"|\.labeled\.|\.meta\.json$|\.rejects\.|\.partial(\.|$)"
+    r"|^users?\.|^user_id_list|^readme\.",
+    re.IGNORECASE,
+)
+
+
+def suffix(path: Path) -> str:
+    """`.csv` for both `a.CSV` and `a.csv.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def as_paths(source: Any) -> list[Path] | None:
+    """The paths in what the Python API was given, or None if it was given the posts themselves."""
+    if isinstance(source, str | os.PathLike):
+        return [Path(source)]
+    if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
+        return list(map(Path, source))
+    return None
+
+
+def _is_path(item: Any) -> bool:
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    is_folder = bool(item.strip("./\\ ")) and os.path.isdir(item)  # noqa: PTH112 (never raises)
+    return is_folder or (suffix(Path(item)) in SUFFIXES and "://" not in item)
+
+
+def find_inputs(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """Each file once, in order: folders are searched, by name only, and "-" stays as it is."""
+    found: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        for file in _files(path):
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _files(path: Path) -> list[Path]:
+    if path != STANDARD_INPUT and path.is_dir():
+        if files := list(_walk(path)):
+            return files
+        raise SenticliError(
+            f"The folder {path} holds no exports ({', '.join(SUFFIXES)}).\n"
+            "Labeled files and users tables are left out: name such a file to read it."
+        )
+    if path == STANDARD_INPUT or path.exists():
+        return [path]
+    if not path.is_absolute() and (matches := sorted(Path().glob(str(path)))):
+        return [file for match in matches for file in _files(match)]  # Windows leaves * to us
+    beside = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
+    near = get_close_matches(path.name, beside, n=1)
+    guess = f" Did you mean {path.with_name(near[0])}?" if near else ""
+    raise SenticliError(f"There is no file or folder {path}.{guess}")
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir(), key=lambda path: path.name):
+        if _NO_POSTS.search(path.name):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _walk(path)
+        elif path.is_file() and suffix(path) in SUFFIXES and not _is_output(path):
+            yield path
+
+
+def _is_output(path: Path) -> bool:
+    return path.with_name(f"{path.name}.meta.json").exists()
