@@ -54,11 +54,13 @@ def read_dataset(
     classes: Mapping[str, str] | None = None,
     attributes: Sequence[str] = ATTRIBUTES,
     known: Known | None = None,
+    lenient: bool = False,
 ) -> Dataset:
     """The rows of files, DataFrames or records that have a label.
 
     `targets` are the --target strings, and `classes` maps codes to classes. With the targets of a
     model to be scored as `known`, labels come under its names, and its classes come first.
+    With `lenient`, the data may lack some of the columns that `targets` name.
     """
     given = {str(code): str(name) for code, name in (classes or {}).items()}
     known = known or {}
@@ -78,7 +80,7 @@ def read_dataset(
     offered = {k: v for table in tables.values() for k, v in sheet_targets(table.columns).items()}
     if offered and not asked:
         choices.insert(0, {name: [name] for name in offered})
-    found = _find_labels(list(tables.values()), choices, bool(asked))
+    found = _find_labels(list(tables.values()), choices, bool(asked) and not lenient)
     written = {
         name: [labels for files in columns.values() for labels in files]
         for name, columns in found.items()

@@ -113,6 +113,7 @@ def test_default_columns():
 def test_a_mistyped_or_malformed_target():
     with pytest.raises(UsageError, match="Did you mean 'stance'"):
         read(rows("stance", ["a"]), ["stanse"])
+    assert list(read(rows("stance", ["a"]), ["stance", "mood"], lenient=True).targets) == ["stance"]
     with pytest.raises(UsageError, match="NAME=COLUMN"):
         read(rows("stance", ["a"]), ["stance="])
 

@@ -1,0 +1,113 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from senticli.cli import options as shared
+
+_OVERALL = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "kappa": "Cohen's kappa"}
+
+
+def command(
+    data: Annotated[list[Path], typer.Argument(help="Files of labeled posts.")],
+    model: shared.Model = "weibo",
+    only: Annotated[
+        str | None,
+        typer.Option(metavar="CLASS,CLASS", help="Score these classes' rows, choosing among them."),
+    ] = None,
+    json: shared.Json = False,
+    device: shared.Device = "cpu",
+    target: shared.Target = None,
+    classes: shared.Classes = None,
+    text_column: shared.TextColumn = None,
+    map: shared.Map = None,
+    users: shared.Users = None,
+    sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
+    timezone: shared.Timezone = None,
+) -> None:
+    """Score a model against people's labels.
+
+    Example: senticli eval coded.xlsx --model weibo
+    """
+    from senticli.cli.console import print_json, say
+    from senticli.exports.sources import find_inputs
+    from senticli.model.folder import locate
+
+    inputs = find_inputs(data)
+    locate(model)
+    given, fields = shared.pairs("--classes", shared.listed(classes)), shared.pairs("--map", map)
+
+    from senticli.studies.evaluation import evaluate
+
+    results = evaluate(
+        inputs,
+        model=model,
+        only=shared.listed(only),
+        target=target or (),
+        classes=given,
+        device=device,
+        text_column=text_column,
+        map=fields,
+        users=users,
+        sheet=sheet,
+        encoding=encoding,
+        timezone=timezone,
+    )
+    for note in results["notes"]:
+        say(note)
+    if json:
+        print_json(results)
+        return
+    for name, card in results["targets"].items():
+        _show(f"{name}: {results['model']} on {card['n']:,} posts, with 95% intervals", card)
+
+
+def _show(title: str, card: dict[str, Any]) -> None:
+    from senticli.cli.console import out, plain, table
+
+    cards = {"All rows": card}
+    if fresh := card["without_trained_on"]:
+        cards[f"The {fresh['n']:,} not trained on"] = fresh
+    overall = [[label, *(_span(c, key) for c in cards.values())] for key, label in _OVERALL.items()]
+    overall.append(["Calibration error", *(f"{one['ece']:.3f}" for one in cards.values())])
+    out.print("", table(["", *cards], overall, title=title))
+
+    by_class = [
+        [name, f"{entry['n']:,}", *(_span(entry, key) for key in ("precision", "recall", "f1"))]
+        for name, entry in card["classes"].items()
+        if entry["n"]
+    ]
+    out.print("", table(["Class", "Posts", "Precision", "Recall", "F1"], by_class))
+
+    confusion = card["confusion"]
+    header = ["Label \\ predicted", *confusion["classes"], "skipped"]
+    parts = zip(confusion["classes"], confusion["matrix"], confusion["skipped"], strict=True)
+    width = len(header) if card["skipped"] else -1
+    counts = [[name, *row, skipped][:width] for name, row, skipped in parts]
+    out.print("", table(header[:width], counts, title="Confusion matrix"), "")
+    for line in _remarks(card):
+        out.print(plain(line))
+
+
+def _remarks(card: dict[str, Any]) -> list[str]:
+    lines = []
+    if card["skipped"]:
+        lines.append(f"The model skipped {card['skipped']:,} posts, which count as wrong.")
+    if card["trained_on"]:
+        lines.append(
+            f"The model trained on {card['trained_on']:,} of these {card['n']:,} posts, so the "
+            "score of all rows flatters it."
+        )
+    for pair in card["agreement"]:
+        lines.append(
+            f"Coders' agreement, {' and '.join(pair['files'])}, on {pair['n']:,} posts: "
+            f"{_span(pair, 'agreement')}; kappa {_span(pair, 'kappa')}."
+        )
+    if card["agreement"]:
+        lines.append("The model is scored against each coder's label, so such posts count twice.")
+    return lines
+
+
+def _span(scores: dict[str, Any], name: str) -> str:
+    return f"{scores[name]:.3f} ({scores[name + '_low']:.2f}-{scores[name + '_high']:.2f})"

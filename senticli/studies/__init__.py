@@ -1,0 +1,1 @@
+"""Scoring a model, and the experiments of the paper: evaluation, ablation and comparison."""

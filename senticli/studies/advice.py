@@ -1,0 +1,67 @@
+"""From an ablation's verdicts to the `train` command that they support."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from senticli.exports.options import ReadOptions
+from senticli.studies.verdicts import HELPS
+from senticli.training.plan import Plan
+
+Row = dict[str, Any]
+
+
+def best_variant(rows: Sequence[Row]) -> Row:
+    """The simplest variant within two standard errors of the best one that beats text only."""
+    text_only = rows[0]
+    lows = {row["name"]: row["delta_low"] for row in rows}
+    proven = [r for r in rows if r["verdict"] == HELPS and r["delta_low"] + lows[r["baseline"]] > 0]
+    if not proven:
+        return text_only
+    top = max(proven, key=lambda row: row["macro_f1"])
+    close = [r for r in proven if r["macro_f1"] >= top["macro_f1"] - 2 * top["standard_error"]]
+    return min(close, key=lambda row: (len(row["attrs"]), -row["macro_f1"]))
+
+
+def conclusion(row: Row) -> str:
+    """A verdict in words. Without evidence, it says what the study does rule out."""
+    name, baseline, low, high = row["name"], row["baseline"], row["delta_low"], row["delta_high"]
+    if low <= 0 <= high:
+        return (
+            f"{name}: no evidence of a difference from {baseline}; a gain above "
+            f"{100 * high:.1f} points is ruled out."
+        )
+    least, most = sorted([abs(100 * low), abs(100 * high)])
+    side = "better" if low > 0 else "worse"
+    return f"{name}: {least:.1f} to {most:.1f} points {side} than {baseline}."
+
+
+def train_command(
+    data: Sequence[str],
+    plan: Plan,
+    options: ReadOptions,
+    target: str | Sequence[str],
+    classes: Mapping[str, str],
+) -> str:
+    reading = {name.replace("_", "-"): value for name, value in vars(options).items()}
+    if hasattr(options.users, "columns"):  # a DataFrame
+        reading["users"] = "USERS"
+    flags: dict[str, Any] = {
+        "attrs": ",".join(plan.attrs) or "none",
+        "recipe": plan.recipe,
+        "extractor": plan.extractors,
+        "classifier": plan.classifier,
+        "set": plan.settings,
+        "from": plan.start,
+        "target": target,
+        "classes": ",".join(f"{code}={name}" for code, name in classes.items()),
+    }
+    words = ["senticli", "train", *data, "-o", "my-model"]
+    for flag, value in (flags | reading).items():
+        if isinstance(value, Mapping):
+            value = [f"{key}={item}" for key, item in value.items()]
+        for item in value if isinstance(value, list | tuple) else [value]:
+            words += [f"--{flag}", str(item)] if item not in (None, "") else []
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

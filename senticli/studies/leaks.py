@@ -1,0 +1,65 @@
+"""What each attribute says about the label by itself. Too much hints at how data was collected."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.stats import chi2_contingency
+from scipy.stats.contingency import association, crosstab
+
+from senticli.attributes.tokens import missing, tokens
+from senticli.studies.corpus import Corpus
+from senticli.training.splits import Split
+
+#: Cramér's V from which to warn. In public sentiment corpora, no attribute exceeds 0.13.
+_SUSPICIOUS_VALUE, _SUSPICIOUS_ABSENCE = 0.5, 0.3
+_LEVEL = 0.001
+
+
+def screen(corpus: Corpus, name: str, splits: Sequence[Split]) -> dict[str, Any]:
+    """An attribute's coverage, its ties to the label, and a warning where one is too strong."""
+    truth = corpus.labels.codes
+    words = np.array(tokens(name, corpus.dataset.posts.attributes[name]))
+    absent = words == missing(name)
+    guess = _looked_up(np.unique(words, return_inverse=True)[1], truth, splits)
+    by_value, by_absence = _tie(guess, truth), _tie(absent, truth)
+
+    warning = None
+    way_out = "If the classes were collected separately, its gain won't carry over to new posts."
+    if by_absence >= _SUSPICIOUS_ABSENCE:
+        warning = (
+            f"Suspicious: whether {name} is missing predicts the label by itself "
+            f"(Cramer's V {by_absence:.2f}), which looks like a leak. {way_out}"
+        )
+    elif by_value >= _SUSPICIOUS_VALUE:
+        warning = (
+            f"Suspicious: {name} alone predicts the label of {np.mean(guess == truth):.0%} of "
+            f"posts (Cramer's V {by_value:.2f}), which looks like a leak. {way_out}"
+        )
+    return {
+        "name": name,
+        "coverage": float(1 - absent.mean()),
+        "tie_by_value": by_value,
+        "tie_by_absence": by_absence,
+        "warning": warning,
+    }
+
+
+def _looked_up(values: np.ndarray, truth: np.ndarray, splits: Sequence[Split]) -> np.ndarray:
+    """The class that each value favors in the other folds, so that rare values prove nothing."""
+    guess = np.zeros_like(truth)
+    for train, test in splits:
+        counts = np.zeros((values.max() + 1, truth.max() + 1))
+        np.add.at(counts, (values[train], truth[train]), 1)
+        sizes = np.maximum(counts.sum(axis=0), 1)
+        lift = counts / sizes + 1e-15 * sizes  # an unseen value gets the largest class
+        guess[test] = lift.argmax(axis=1)[values[test]]
+    return guess
+
+
+def _tie(values: np.ndarray, truth: np.ndarray) -> float:
+    """Cramér's V, or 0 where chance explains it."""
+    table = crosstab(values, truth).count
+    if min(table.shape) < 2 or chi2_contingency(table).pvalue > _LEVEL:
+        return 0.0
+    return float(association(table))

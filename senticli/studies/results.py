@@ -1,0 +1,100 @@
+"""A study's results: a DataFrame for Python, and a folder with JSON, CSV and a page."""
+
+import json
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from senticli.errors import SenticliError
+from senticli.studies.synthetic import PLANTED, synthetic_posts
+
+#: In an output's name, this stands for the study's key: another study gets another folder.
+KEY = "{study}"
+
+SYNTHETIC_FILE = "synthetic.jsonl"
+_JSON, _CSV, _PAGE = "results.json", "results.csv", "results.html"
+
+Results = dict[str, Any]  # what --json prints
+
+
+def open_folder(
+    output: str | PathLike[str] | None, key: str, force: bool, inputs: Iterable[str]
+) -> Path | None:
+    """The folder for runs and results, checked before any time is spent."""
+    if output is None:
+        return None
+    folder = Path(str(output).replace(KEY, key[:8]))
+    existing = [folder / name for name in (_JSON, _CSV, _PAGE, SYNTHETIC_FILE)]
+    existing = [path for path in existing if path.exists()]
+    for path in existing:
+        if any(Path(name).exists() and path.samefile(name) for name in inputs):
+            raise SenticliError(f"'{path}' is an input, and is never replaced. Choose another -o.")
+    if existing and not force and _saved_key(folder) != key:
+        raise SenticliError(
+            f"'{folder}' holds the results of another study. Pass --force to replace them."
+        )
+    (folder / "runs").mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def heading(synthetic: bool, key: str, folder: Path | None) -> Results:
+    return {
+        "synthetic": synthetic,
+        "planted": PLANTED if synthetic else None,
+        "study": key,
+        "folder": folder and str(folder),
+    }
+
+
+def caveats(results: Results) -> list[str]:
+    """What a reader must see before the numbers."""
+    synthetic = [f"These posts are synthetic. {PLANTED}"] if results["synthetic"] else []
+    return [*synthetic, *results.get("warnings", [])]
+
+
+def as_frame(results: Results) -> pd.DataFrame:
+    """A row per variant. All else is in the frame's `.attrs`."""
+    frame = pd.DataFrame(results["variants"]).assign(synthetic=results["synthetic"])
+    frame.attrs = results
+    return frame
+
+
+def save(results: Results, page: str, folder: Path, force: bool) -> None:
+    """Without `force`, a file that is there is this same study's, and stays as it is."""
+    table = as_frame(results)
+    if results["synthetic"]:
+        table["planted"] = PLANTED
+    files = {
+        _JSON: json.dumps(results, indent=2) + "\n",  # first: it shows whose the others are
+        _CSV: "\ufeff" + table.map(_cell).to_csv(index=False, float_format="%.6g"),
+        _PAGE: page,
+    }
+    if results["synthetic"]:
+        lines = (json.dumps(post, ensure_ascii=False) + "\n" for post in synthetic_posts())
+        files[SYNTHETIC_FILE] = "".join(lines)
+    for name, content in files.items():
+        if force or not (folder / name).exists():
+            write_whole(folder / name, content.encode(errors="replace"))
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def _saved_key(folder: Path) -> str | None:
+    try:
+        return json.loads((folder / _JSON).read_bytes())["study"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list):
+        value = ",".join(map(str, value))
+    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
