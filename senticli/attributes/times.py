@@ -99,9 +99,9 @@ def _moment(cell: Any, zone: tzinfo) -> datetime | date | None:
     if match := _NUMBER.fullmatch(text):
         return _from_number(text, len(match[1]), zone)
     if match := _API.fullmatch(text):
-        month, day, clock, offset, year = match.groups("")
+        month, dated, clock, offset, year = match.groups("")
         number = _MONTHS.get(month.lower(), 0)
-        return datetime.fromisoformat(f"{year}-{number:02}-{day:0>2} {clock}{offset}")
+        return datetime.fromisoformat(f"{year}-{number:02}-{dated:0>2} {clock}{offset}")
     text = (text if text.isascii() else normalize("NFKC", text)).lower()
     day, end = _day(text)
     if day and (match := _CLOCK.match(text, end)):

@@ -1,0 +1,79 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from senticli.cli import options as shared
+
+
+def command(
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="IN...", help="Files, folders, or - for standard input.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--output", metavar="OUT", help="A .jsonl, .csv, .xlsx or .parquet file, or -."
+        ),
+    ] = None,
+    model: shared.Model = "weibo",
+    workers: shared.Workers = None,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add the probability of every class.")
+    ] = False,
+    prefix: Annotated[str, typer.Option(metavar="P", help="Starts each new field.")] = "pred_",
+    force: shared.Force = False,
+    update: Annotated[
+        bool, typer.Option("--update", help="Label only what the input has gained.")
+    ] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Stop at the first line that is no record.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Label on this Dask cluster.")
+    ] = None,
+    device: shared.Device = "cpu",
+    text_column: shared.TextColumn = None,
+    map: shared.Map = None,
+    users: shared.Users = None,
+    sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
+    timezone: shared.Timezone = None,
+) -> None:
+    """Add sentiment and emotion to every post of an export.
+
+    posts.csv gives posts.labeled.csv. After an interruption, the same command resumes.
+
+    Example: senticli label posts.jsonl
+    """
+    from senticli.exports.sources import find_inputs
+    from senticli.model.folder import locate
+
+    columns = shared.pairs("--map", map)
+    find_inputs(inputs)  # mistyped names are told before numpy is imported
+    locate(model)
+
+    from senticli.cli.labeling_progress import LabelingProgress
+    from senticli.labeling.api import label
+
+    with LabelingProgress() as progress:
+        label(
+            inputs,
+            output,
+            model=model,
+            workers=workers,
+            probabilities=probabilities,
+            prefix=prefix,
+            force=force,
+            update=update,
+            strict=strict,
+            scheduler=scheduler,
+            device=device,
+            listener=progress,
+            text_column=text_column,
+            map=columns,
+            users=users,
+            sheet=sheet,
+            encoding=encoding,
+            timezone=timezone,
+        )

@@ -1,0 +1,129 @@
+"""Which inputs go to which output, in which format."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from senticli.errors import SenticliError, UsageError
+from senticli.exports.export import Export
+from senticli.exports.sources import STANDARD_INPUT, suffix
+from senticli.labeling.meta import beside, meta_path
+
+STANDARD_OUTPUT = Path("-")
+
+#: An output's suffix -> its format.
+_FORMATS = {
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    **{".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".parquet": "parquet"},
+}
+_TEXT_FORMATS = ("jsonl", "csv", "tsv")
+
+#: An input's format -> that of its output, where they differ.
+_CONVERTED = {"json": "jsonl", "text": "csv"}
+
+
+@dataclass(frozen=True)
+class Job:
+    """One output."""
+
+    inputs: Sequence[Path]
+    output: Path
+    format: str
+    delimiter: str = ","
+    merged: bool = False  # whether each record names its source file
+
+    @property
+    def packed(self) -> bool:
+        return _is_packed(self.output)
+
+    def key(self, export: Export) -> str:
+        """An input's name in checkpoints, and in the source field of a merged output."""
+        path = export.path or Path()
+        return path.as_posix() if self.merged else path.name
+
+
+def _is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def format_of(output: Path) -> str:
+    if output.is_dir():
+        raise UsageError(f"-o takes a file, but {output} is a folder. Try {output / 'all.csv'}.")
+    format = _FORMATS.get(suffix(output))
+    if format is None or (_is_packed(output) and format not in _TEXT_FORMATS):
+        raise UsageError(
+            f"The suffix of {output} names no format that senticli writes.\n"
+            "Use .jsonl, .csv, .tsv (each also with .gz), .xlsx or .parquet."
+        )
+    return format
+
+
+def merged_job(inputs: Sequence[Path], output: Path) -> Job:
+    format = "jsonl" if output == STANDARD_OUTPUT else format_of(output)
+    return Job(inputs, output, format, "\t" if format == "tsv" else ",", merged=True)
+
+
+def job_for(export: Export, output: Path | None, others: Iterable[Path] = ()) -> Job:
+    """The job of one input. `others` are the run's inputs, whose outputs need other names."""
+    source = export.path or Path()
+    own = _CONVERTED.get(export.format, export.format)
+    if output is None and (source == STANDARD_INPUT or not source.is_file()):
+        output = STANDARD_OUTPUT
+    if output == STANDARD_OUTPUT:
+        format, alike = own if own in _TEXT_FORMATS else "jsonl", True
+    else:
+        alike = output is None or suffix(output) == suffix(source)
+        output = output or _default_output(source, own, others)
+        format = format_of(output)
+    delimiter = "\t" if format == "tsv" else ","
+    if alike and export.dialect and export.dialect.delimiter in ";\t|":
+        delimiter = export.dialect.delimiter  # the user's spreadsheet wrote it, so it reads it
+    return Job([source], output, format, delimiter)
+
+
+def _stem(path: Path) -> str:
+    return (path.with_suffix("") if _is_packed(path) else path).stem
+
+
+def _default_output(source: Path, format: str, others: Iterable[Path]) -> Path:
+    ending = suffix(source)
+    if not {format, _FORMATS.get(ending)} <= {"csv", "tsv"}:
+        ending = f".{format}"
+    stem = _stem(source)
+    twins = (path for path in others if path.name.startswith(stem) and path != source)
+    if any(path.parent == source.parent and _stem(path) == stem for path in twins):
+        stem = source.name
+    return source.with_name(f"{stem}.labeled{ending}")
+
+
+def rejects_path(job: Job) -> Path:
+    if job.output != STANDARD_OUTPUT:
+        return beside(job.output, "rejects.txt")
+    name = "stdin" if job.inputs[0] == STANDARD_INPUT else job.inputs[0].name
+    return Path(f"{name}.rejects.txt")
+
+
+def check_destination(job: Job, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work, an output that must not or could not be written."""
+    output = job.output
+    if not output.parent.is_dir():
+        raise SenticliError(f"There is no folder {output.parent}. Make it, or choose another -o.")
+    for path in filter(Path.exists, (output, meta_path(output), rejects_path(job))):
+        if any(source.exists() and source.samefile(path) for source in inputs):
+            raise UsageError(f"{path} is an input, and is never replaced. Choose another -o.")
+
+
+def check_writable(output: Path) -> None:
+    try:
+        if output.exists():
+            os.close(os.open(output, os.O_RDWR))
+    except OSError as error:
+        raise unwritable(output, error) from None
+
+
+def unwritable(output: Path, error: OSError) -> SenticliError:
+    return SenticliError(
+        f"{output} can't be written: {error.strerror}.\n"
+        "Close it if it is open in Excel, or choose another place with -o."
+    )

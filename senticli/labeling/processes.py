@@ -1,0 +1,86 @@
+"""Worker processes on this machine. None outlives its parent, however that ends."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Any
+
+from joblib.externals import loky
+
+from senticli.errors import SenticliError
+from senticli.labeling.pipeline import Kit, Labeled
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+_kit: Kit  # in a worker
+
+
+def cores() -> int:
+    """Those that this process may use, in a container too. Windows can't wait on more than 61."""
+    return min(loky.cpu_count(), 60 if os.name == "nt" else 1024)
+
+
+class Processes:
+    """joblib's executor, without `Parallel`, which reads its input as far ahead as it can."""
+
+    def __init__(self, workers: int, kit: Kit) -> None:
+        self.capacity = 3 * workers
+        self._watched, self._lifeline = Pipe(duplex=False)
+        self._executor = loky.ProcessPoolExecutor(
+            workers, initializer=_start, initargs=(kit, self._watched), env=_ONE_THREAD
+        )
+
+    def submit(self, call: Callable[[Kit], Labeled]) -> Future[Any]:
+        try:
+            return self._executor.submit(_work, call)
+        except BrokenExecutor:
+            raise _died() from None
+
+    def result(self, future: Future[Any]) -> Labeled:
+        # The executor misses the death of a worker that was halfway through sending a result.
+        while not wait([future], timeout=0.5).done:
+            if any(process.exitcode for process in list(self._executor._processes.values())):
+                raise _died()
+        try:
+            return future.result()
+        except BrokenExecutor:
+            raise _died() from None
+
+    def close(self) -> None:
+        """End the workers at once: they hold nothing that needs saving."""
+        self._lifeline.close()
+        # With no writer left, the executor stops waiting for the rest of a half-sent result.
+        self._executor._result_queue._writer.close()
+        self._executor._call_queue.cancel_join_thread()
+        self._executor.shutdown()
+        self._watched.close()
+
+
+def _died() -> SenticliError:
+    return SenticliError(
+        "A worker process died, perhaps for lack of memory.\n"
+        "Run the same command again to resume, with fewer --workers if it happens again."
+    )
+
+
+def _start(kit: Kit, lifeline: Connection) -> None:
+    global _kit
+    _kit = kit
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_follow_parent, args=(lifeline,), daemon=True).start()
+
+
+def _follow_parent(lifeline: Connection) -> None:
+    """Nothing is ever sent. The system closes the other end when the parent is gone."""
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(0)
+
+
+def _work(call: Callable[[Kit], Labeled]) -> Labeled:
+    return call(_kit)

@@ -1,0 +1,63 @@
+"""What runs on a Dask worker before senticli is known to be there.
+
+This module is sent as code, so it may import nothing of senticli at its top.
+"""
+
+import pickle
+import threading
+from collections.abc import Callable
+from importlib import import_module, metadata
+from typing import Any
+
+from distributed import WorkerPlugin, get_worker
+
+
+class Delivery(WorkerPlugin):
+    """The scheduler gives a plugin to each worker once, also to one that joins later."""
+
+    def __init__(self, kit: bytes, needs: dict[str, str]) -> None:
+        self._pickled, self._needs = kit, needs
+        self._kit: Any = None
+
+    def setup(self, worker: Any) -> None:
+        self._lock = threading.Lock()
+
+    def kit(self) -> Any:
+        """The kit with its model loaded or, if this worker is unfit, the reason."""
+        with self._lock:
+            if self._kit is None:
+                self._kit = fault(self._needs) or self._load()
+        return self._kit
+
+    def _load(self) -> Any:
+        kit = pickle.loads(self._pickled)  # from the client, like every Dask task
+        kit.model  # noqa: B018 (loaded under the lock, so that all threads share one)
+        return kit
+
+
+def version(package: str) -> str | None:
+    try:
+        if package == "senticli":  # an editable install's metadata can be out of date
+            return import_module(package).__version__
+        return metadata.version(package)
+    except ImportError:
+        return None
+
+
+def fault(needs: dict[str, str]) -> str | None:
+    for package, wanted in needs.items():
+        if (found := version(package)) is None:
+            return f"lacks {package}. Install {package} {wanted} there"
+        if found != wanted:
+            return f"has {package} {found}, but this is {wanted}. Install the same version there"
+    return None
+
+
+def work(delivery: str, call: bytes) -> Any:
+    """A block's result or, as (address, reason), why this worker can't label it."""
+    worker = get_worker()
+    kit = worker.plugins[delivery].kit()
+    if isinstance(kit, str):
+        return worker.address, kit
+    labeled: Callable[[Any], Any] = pickle.loads(call)
+    return labeled(kit)

@@ -1,0 +1,205 @@
+"""One job from start to end: to a file that appears when it is whole, or to standard output."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from senticli import __version__
+from senticli.errors import SenticliError
+from senticli.exports.export import Export
+from senticli.exports.records import Reject
+from senticli.labeling import resuming
+from senticli.labeling.checkpoint import Checkpoint
+from senticli.labeling.jobs import STANDARD_OUTPUT, Job, check_writable, rejects_path
+from senticli.labeling.labeler import Labeler, Step
+from senticli.labeling.meta import read_meta, stamp
+from senticli.labeling.pipeline import Labeled
+from senticli.labeling.spool import Spool
+from senticli.labeling.summary import Summary
+from senticli.labeling.tally import Tally
+from senticli.labeling.writers import writer_for
+from senticli.labeling.writers.writer import Header, Part, UnfitError, too_large
+from senticli.model.folder import shipped
+
+
+class Run:
+    def __init__(self, job: Job, exports: resuming.Exports, labeler: Labeler) -> None:
+        self._job, self._exports, self._labeler = job, exports, labeler
+        self._writer = writer_for(job.format, job.delimiter, job.packed)
+        self._stamps = resuming.input_stamps(job)
+        self._summary = Summary(job.output, Tally(), attributes=labeler.manifest.attributes)
+        self._added = dict.fromkeys(labeler.fields)  # the output's last columns
+        self._titles: Header = {}
+        self._first_reject = ""
+
+    def __call__(self, is_last: bool = True) -> Summary:
+        if self._job.output == STANDARD_OUTPUT:
+            self._to_pipe()
+        else:
+            self._to_file(is_last)
+        if self._summary.counts.rejected:
+            self._summary.rejects = rejects_path(self._job)
+        return self._summary
+
+    def _to_pipe(self) -> None:
+        rejects, tally = rejects_path(self._job), self._summary.counts
+
+        def parts() -> Iterator[Part]:
+            for step, labeled in self._labeler.label(self._opened(), self._job, self._writer):
+                if labeled.rejects:
+                    with rejects.open("ab" if tally.rejected else "wb") as file:
+                        file.write(self._set_aside(step, labeled.rejects))
+                self._count(step, labeled, tally)
+                yield labeled.part
+
+        rest = parts()
+        first = list(islice(rest, 1))
+        header = self._header(first[0].columns if first else [])
+        self._writer.assemble(lambda: chain(first, rest), header, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+        self._refuse_mostly_rejects(tally)
+
+    def _to_file(self, is_last: bool) -> None:
+        job, labeler = self._job, self._labeler
+        with Spool(job, self._writer) as spool:
+            was_published = spool.finish_publishing()
+            if (was_published or labeler.options.update) and resuming.is_current(job, labeler):
+                self._summary = summary_of(job, labeler)
+                return
+            check_writable(job.output)
+            self._refuse_too_many()
+            checkpoint = resuming.begin(job, self._exports, labeler, spool)
+            try:
+                settled = self._fill(spool, checkpoint)
+                if is_last:  # so that nothing is left to do once the output has its name
+                    labeler.workers.close()
+                self._publish(spool, checkpoint, settled)
+            except BaseException as error:
+                if isinstance(error, UnfitError) or not checkpoint.marks:
+                    spool.discard()
+                elif isinstance(error, OSError):
+                    raise SenticliError(
+                        f"{error.filename or job.output}: {error.strerror}.\n"
+                        "Once that is mended, run the same command again to resume."
+                    ) from error
+                raise
+
+    def _fill(self, spool: Spool, checkpoint: Checkpoint) -> Checkpoint:
+        """Label all blocks. What it returns stops before a last record that may be unfinished."""
+        self._summary.counts = checkpoint.tally
+        blocks = self._labeler.label(
+            self._opened(), self._job, self._writer, dict(checkpoint.marks)
+        )
+        settled = checkpoint.copy()
+        try:
+            for step, labeled in blocks:
+                spool.add(labeled.part, self._set_aside(step, labeled.rejects), checkpoint)
+                checkpoint.marks[step.key] = step.mark
+                self._count(step, labeled, checkpoint.tally)
+                if step.mark.complete:
+                    settled = checkpoint.copy()
+                if spool.due:
+                    spool.save(settled)
+        except BaseException:
+            with suppress(OSError):
+                spool.save(settled)
+            raise
+        spool.save(settled)
+        return settled
+
+    def _publish(self, spool: Spool, checkpoint: Checkpoint, settled: Checkpoint) -> None:
+        job, labeler = self._job, self._labeler
+        self._refuse_mostly_rejects(checkpoint.tally)
+        header = self._header(checkpoint.columns)
+        size = spool.assemble(header, self._writer)
+        if stamp(job.output) not in (None, checkpoint.replaces) and not labeler.options.force:
+            raise resuming.exists(job)
+        if checkpoint.keep_older and job.output.exists():
+            labeler.listener.note(f"The older output is kept as {spool.keep_older()}.")
+        settled.replaces = None
+        update = {"size": size, "inputs": self._stamps, "columns": list(header)}
+        spool.publish(self._meta() | {"update": update | {"checkpoint": settled.to_json()}})
+
+    def _opened(self) -> Iterator[Export]:
+        for export in self._exports():
+            self._summary.columns |= {
+                field: column
+                for field, column in export.mapping.items()
+                if field not in self._summary.columns
+            }
+            if self._job.merged:
+                self._added = {self._labeler.source_field(export): None} | self._added
+            else:
+                self._writer = self._writer.reading(export)
+                if header := export.header:
+                    self._titles = dict(
+                        zip(header.columns, header.cells or header.columns, strict=True)
+                    )
+            yield export
+
+    def _header(self, columns: Iterable[str]) -> Header:
+        own = (name for name in chain(self._titles, columns) if name not in self._added)
+        return {name: self._titles.get(name, name) for name in chain(own, self._added)}
+
+    def _count(self, step: Step, labeled: Labeled, tally: Tally) -> None:
+        tally.add(labeled.tally)
+        self._summary.new += labeled.tally.records
+        self._check_count(tally.records)
+        self._labeler.listener.progress(step.name, step.share, tally.records)
+
+    def _set_aside(self, step: Step, rejects: list[Reject]) -> bytes:
+        """Each line after its number and cause, with tabs between."""
+        where = f"{step.key}, " if self._job.merged else ""
+        if rejects and not self._first_reject:
+            self._first_reject = f"{step.name}, line {rejects[0].line:,}: {rejects[0].cause}"
+        return b"".join(
+            f"{where}line {line}\t{cause}\t".encode(errors="replace") + data + b"\n"
+            for line, cause, data in rejects
+        )
+
+    def _refuse_mostly_rejects(self, tally: Tally) -> None:
+        if tally.rejected > tally.records:
+            raise UnfitError(
+                f"Most lines are no records: {tally.rejected:,} of "
+                f"{tally.rejected + tally.records:,}. Check the file and its --encoding.\n"
+                f"{self._first_reject}".strip()
+            )
+
+    def _check_count(self, records: int) -> None:
+        if (most := self._writer.most_records) and records > most:
+            raise too_large(f"more than {most:,} records")
+
+    def _refuse_too_many(self) -> None:
+        """Counting is many times faster than labeling, so a sheet's limit is found at once."""
+        if self._writer.most_records and all(self._stamps):
+            records = 0
+            for export in self._exports():
+                for block in export.blocks():
+                    records += len(export.parser.decoder(block, ()))
+                    self._check_count(records)
+
+    def _meta(self) -> dict[str, Any]:
+        labeler, manifest = self._labeler, self._labeler.manifest
+        path = (
+            {} if labeler.folder in shipped().values() else {"path": str(labeler.folder.resolve())}
+        )
+        model = {"name": labeler.name, **path, "fingerprint": manifest.fingerprint}
+        return {
+            "senticli": __version__,
+            "model": model | {"targets": manifest.targets, "attributes": manifest.attributes},
+            "prefix": labeler.options.prefix,
+            "inputs": [str(path) for path in self._job.inputs],
+            "columns": self._summary.columns,
+            "options": labeler.read_options,
+            "counts": self._summary.counts.to_json(),
+        }
+
+
+def summary_of(job: Job, labeler: Labeler) -> Summary:
+    """Of an output that needs no work."""
+    meta = read_meta(job.output) or {}
+    counts = Tally.from_json(meta["counts"])
+    rejects = rejects_path(job) if counts.rejected else None
+    return Summary(job.output, counts, 0, rejects, meta["columns"], labeler.manifest.attributes)

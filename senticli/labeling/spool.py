@@ -1,0 +1,184 @@
+"""An unfinished output: `OUT.partial` and its companions, and how they become `OUT`."""
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import IO, Any, Self
+from zlib import crc32
+
+from filelock import FileLock, Timeout
+
+from senticli.errors import SenticliError
+from senticli.labeling.checkpoint import Checkpoint
+from senticli.labeling.jobs import Job, rejects_path, unwritable
+from senticli.labeling.meta import beside, meta_path, read_json, write_json
+from senticli.labeling.writers.writer import Header, Part, Writer
+
+_SAVE_SECONDS = 0.5
+_CHUNK = 1 << 20
+
+
+def file_checksum(path: Path, size: int) -> int | None:
+    """Of the first `size` bytes, or None if there are fewer."""
+    checksum = 0
+    with path.open("rb") as file:
+        while chunk := file.read(min(size, _CHUNK)):
+            checksum, size = crc32(chunk, checksum), size - len(chunk)
+    return None if size else checksum
+
+
+class Spool:
+    """Entering it locks the output. The system lets go of the lock when a process dies."""
+
+    def __init__(self, job: Job, writer: Writer) -> None:
+        self._output, self._writer = job.output, writer
+        self._parts = beside(job.output, "partial")
+        self._rejects, self._published_rejects = beside(self._parts, "rejects"), rejects_path(job)
+        self._checkpoint = beside(self._parts, "checkpoint")
+        self._whole = self._parts if writer.direct else beside(self._parts, "whole")
+        self._meta = beside(self._parts, "meta")
+        self._lock = FileLock(beside(self._parts, "lock"), timeout=0)
+        self._files: list[IO[bytes]] = []
+        self._saved_at = 0.0
+
+    def __enter__(self) -> Self:
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise SenticliError(
+                f"Another run is writing {self._output}. Wait for it, or choose another -o."
+            ) from None
+        except OSError as error:
+            raise unwritable(self._output, error) from None
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._close()
+        # POSIX must remove the file while it is locked, and Windows can only do so afterwards.
+        with suppress(OSError):
+            Path(self._lock.lock_file).unlink()
+        self._lock.release()
+
+    def _close(self) -> None:
+        while self._files:
+            with suppress(OSError):  # what a full disk refused is after the last checkpoint
+                self._files.pop().close()
+
+    def saved(self) -> Checkpoint | None:
+        """The checkpoint of an interrupted run."""
+        return Checkpoint.from_json((read_json(self._checkpoint) or {}).get("checkpoint"))
+
+    def holds(self, checkpoint: Checkpoint) -> bool:
+        return (
+            self._parts.exists()
+            and self._rejects.exists()
+            and self._rejects.stat().st_size >= checkpoint.rejects_size
+            and file_checksum(self._parts, checkpoint.size) == checkpoint.checksum
+        )
+
+    def open(self, checkpoint: Checkpoint) -> None:
+        """Go on from a checkpoint, and drop what was written after it."""
+        self.save(checkpoint)
+        for path, size in (
+            (self._parts, checkpoint.size),
+            (self._rejects, checkpoint.rejects_size),
+        ):
+            self._files.append(path.open("ab"))
+            self._files[-1].truncate(size)
+
+    def open_with_output(self, checkpoint: Checkpoint, columns: list[str]) -> None:
+        """Go on from the finished output, whose meta gave the checkpoint."""
+        self._checkpoint.unlink(missing_ok=True)
+        if checkpoint.rejects_size and self._published_rejects.exists():
+            shutil.copyfile(self._published_rejects, self._rejects)
+            checkpoint.rejects_size = min(checkpoint.rejects_size, self._rejects.stat().st_size)
+        else:
+            checkpoint.rejects_size = 0
+        if self._writer.direct:
+            shutil.copyfile(self._output, self._parts)
+            checkpoint.checksum = file_checksum(self._parts, checkpoint.size) or 0
+        else:
+            checkpoint.size = checkpoint.checksum = 0
+            with self._parts.open("wb") as file:
+                for part in self._writer.reread(self._output, columns, checkpoint.tally.records):
+                    self._write(file, part, checkpoint)
+        self.open(checkpoint)
+
+    def add(self, part: Part, rejects: bytes, checkpoint: Checkpoint) -> None:
+        self._write(self._files[0], part, checkpoint)
+        checkpoint.rejects_size += self._files[1].write(rejects)
+
+    def _write(self, file: IO[bytes], part: Part, checkpoint: Checkpoint) -> None:
+        frame = json.dumps([len(part.data), part.columns]).encode() + b"\n"
+        for data in [part.data] if self._writer.direct else [frame, part.data]:
+            checkpoint.size += file.write(data)
+            checkpoint.checksum = crc32(data, checkpoint.checksum)
+        checkpoint.columns |= dict.fromkeys(part.columns)
+
+    def _read(self) -> Iterator[Part]:
+        with self._parts.open("rb") as file:
+            while frame := file.readline():
+                size, columns = json.loads(frame)
+                yield Part(file.read(size), columns)
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() - self._saved_at >= _SAVE_SECONDS
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        for file in self._files:
+            file.flush()
+        write_json(self._checkpoint, {"checkpoint": checkpoint.to_json()})
+        self._saved_at = time.monotonic()
+
+    def assemble(self, header: Header, writer: Writer) -> int:
+        """Make the whole output, still under a partial name, and give its size."""
+        self._close()
+        with self._whole.open("r+b" if writer.direct else "wb") as file:
+            if not writer.direct:
+                writer.assemble(self._read, header, file)
+            file.flush()
+            os.fsync(file.fileno())
+        return self._whole.stat().st_size
+
+    def keep_older(self) -> Path:
+        names = (beside(self._output, f"old{number if number > 1 else ''}") for number in count(1))
+        older = next(path for path in names if not path.exists())
+        shutil.copyfile(self._output, older)
+        return older
+
+    def publish(self, meta: dict[str, Any]) -> None:
+        write_json(self._meta, meta, indent=2)
+        try:
+            self._whole.replace(self._output)
+        except OSError as error:
+            self._meta.unlink()
+            raise SenticliError(
+                f"{self._output} can't be replaced: {error.strerror}. The work is saved.\n"
+                "Close it if it is open in Excel, and run the same command again."
+            ) from None
+        self.finish_publishing()
+
+    def finish_publishing(self) -> bool:
+        """Put the companions beside an output that has its name. A kill may have come between."""
+        if not self._meta.exists() or self._whole.exists():
+            self._meta.unlink(missing_ok=True)
+            return False
+        if self._rejects.exists() and self._rejects.stat().st_size:
+            self._rejects.replace(self._published_rejects)
+        elif self._rejects.exists():
+            self._published_rejects.unlink(missing_ok=True)  # it was the replaced output's
+        self.discard()
+        self._meta.replace(meta_path(self._output))
+        return True
+
+    def discard(self) -> None:
+        self._close()
+        drafts = (beside(self._checkpoint, "new"), beside(self._meta, "new"))
+        for path in (self._checkpoint, *drafts, self._parts, self._whole, self._rejects):
+            path.unlink(missing_ok=True)

@@ -1,0 +1,97 @@
+"""Where blocks are labeled: here, in worker processes or on a cluster, and always in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+from itertools import chain, groupby, islice
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
+
+from senticli.labeling.options import LabelOptions
+from senticli.labeling.pipeline import Kit, Labeled
+
+if TYPE_CHECKING:
+    from senticli.exports.users import Users
+
+#: Workers take about half a second to start, so fewer blocks than this are done before they are up.
+_WORTH_WORKERS = 7
+_WORTH_ASKED_WORKERS = 3  # a single block, and a last line without its end, are never shared out
+
+
+class Task(NamedTuple):
+    call: Callable[[Kit], Labeled]
+    users: "Users | None"
+    tag: Any  # stays here, and comes back beside the result
+
+
+class Pool(Protocol):
+    """Processes that each hold a kit."""
+
+    @property
+    def capacity(self) -> int:
+        """How many blocks keep them busy."""
+
+    def submit(self, call: Callable[[Kit], Labeled]) -> Future[Any]: ...
+
+    def result(self, future: Future[Any]) -> Labeled: ...
+
+    def close(self) -> None: ...
+
+
+class Workers:
+    """Starts a pool when the work calls for one, and keeps it for the jobs that follow."""
+
+    def __init__(self, kit: Kit, options: LabelOptions) -> None:
+        self._kit, self._options = kit, options
+        self._pool: Pool | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool:
+            pool.close()
+
+    def map(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, Labeled]]:
+        """Each task's tag and result. It reads only as far ahead as the pool can work."""
+        for _, group in groupby(tasks, lambda task: id(task.users)):
+            ahead = deque(islice(group, _WORTH_WORKERS))
+            if ahead[0].users is not self._kit.users:
+                self.close()
+                self._kit.users = ahead[0].users
+            self._pool = self._pool or self._start(ahead, group)  # noqa: B031 (it goes on)
+            queue = chain((ahead.popleft() for _ in range(len(ahead))), group)  # noqa: B031
+            if self._pool:
+                yield from _in_order(self._pool, queue)
+            else:
+                yield from ((task.tag, task.call(self._kit)) for task in queue)
+
+    def _start(self, ahead: deque[Task], rest: Iterator[Task]) -> Pool | None:
+        options, kit = self._options, replace(self._kit)  # a copy without the loaded model
+        if options.scheduler:
+            from senticli.labeling.cluster import Cluster
+
+            return Cluster(options.scheduler, kit)
+        wanted = options.workers or (None if options.device == "cpu" else 1)
+        if wanted == 1 or len(ahead) < (_WORTH_ASKED_WORKERS if wanted else _WORTH_WORKERS):
+            return None
+        from senticli.labeling.processes import Processes, cores
+
+        wanted = wanted or cores()
+        ahead += islice(rest, max(wanted - len(ahead), 0))
+        return Processes(min(wanted, len(ahead)), kit) if wanted > 1 else None
+
+
+def _in_order(pool: Pool, tasks: Iterable[Task]) -> Iterator[tuple[Any, Labeled]]:
+    flying: deque[tuple[Any, Future[Any]]] = deque()
+    for task in tasks:
+        flying.append((task.tag, pool.submit(task.call)))
+        while flying and (len(flying) >= pool.capacity or flying[0][1].done()):
+            tag, future = flying.popleft()
+            yield tag, pool.result(future)
+    for tag, future in flying:
+        yield tag, pool.result(future)
