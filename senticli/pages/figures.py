@@ -115,6 +115,34 @@ def intervals(
     return _figure(data, height, x_axis, _rows(labels), showlegend=len(series) > 1)
 
 
+def heat_map(
+    rows: Sequence[str], columns: Sequence[str], values: Any, marks: Any, look: Look
+) -> Figure:
+    """Shares as [row, column], from white to the look's color. `marks` are written in the cells."""
+    cells = {
+        "type": "heatmap",
+        "z": values,
+        "zmin": 0,
+        "text": marks,
+        "texttemplate": "%{text}",
+        "textfont": {"size": 9},
+        "hoverinfo": "text",
+        "hoverongaps": False,
+        "hovertext": [
+            [f"{row}\n{column}\n{value:.1%}" for column, value in zip(columns, line, strict=True)]
+            for row, line in zip(rows, values, strict=True)
+        ],
+        "colorscale": [[0, "#f4f5f7"], [1, look.line]],
+        "colorbar": {"tickformat": ".0%", "thickness": 10, "outlinewidth": 0},
+        "xgap": 1,
+        "ygap": 1,
+    }
+    ticks = list(range(0, len(columns), 1 if len(columns) <= 15 else len(columns) // 6))
+    names = [_shortened(columns[tick]) for tick in ticks]
+    x_axis = _axis("", tickvals=ticks, ticktext=names, showgrid=False)
+    return _figure([cells], 110 + 20 * len(rows), x_axis, _rows(rows))
+
+
 def mark(figure: Figure, x: Any, label: str) -> None:
     """Draw a labeled upright line through a chart."""
     layout = figure["layout"]
@@ -153,6 +181,7 @@ def _rows(labels: Sequence[str]) -> dict[str, Any]:
         tickvals=list(range(len(labels))),
         ticktext=[_shortened(label) for label in labels],
         ticklabelstandoff=8,
+        showline=False,
         range=[len(labels) - 0.5, -0.5],
         showgrid=False,
     )

@@ -11,9 +11,23 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from senticli import __version__
 from senticli.pages.blocks import Section
 
+_MOST_ROWS = 400  # of a table; more would only make the page heavy
+
 _WORDS = {
-    "en": {"code": "en", "download": "Download SVG", "numbers": "Table", "made": "Made with"},
-    "zh": {"code": "zh-CN", "download": "下载 SVG", "numbers": "数据表", "made": "生成工具："},
+    "en": {
+        "code": "en",
+        "download": "Download SVG",
+        "numbers": "Table",
+        "cut": "These are the first {:,} of {:,} rows.",
+        "made": "Made with",
+    },
+    "zh": {
+        "code": "zh-CN",
+        "download": "下载 SVG",
+        "numbers": "数据表",
+        "cut": "此处只列出前 {:,} 行，共 {:,} 行。",
+        "made": "生成工具：",
+    },
 }
 
 
@@ -33,6 +47,7 @@ def render(title: str, sections: Sequence[Section], *, subtitle: str = "", lang:
         subtitle=subtitle,
         sections=sections,
         words=_WORDS[lang],
+        most_rows=_MOST_ROWS,
         version=__version__,
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )

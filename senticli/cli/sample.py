@@ -1,0 +1,75 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from senticli.cli import counting
+from senticli.cli import options as shared
+
+_NEXT = {
+    "random": "Code it from the top, skipping no row. Then: senticli report ... --checked {}",
+    "uncertain": "Code it. Then: senticli train {} -o my-model",
+}
+
+
+def command(
+    labeled: counting.Labeled,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="FILE", help="The sheet.")
+    ] = Path("sheet.xlsx"),
+    n: Annotated[int, typer.Option("-n", metavar="N", help="How many posts.")] = 300,
+    uncertain: Annotated[
+        bool, typer.Option("--uncertain", help="Varied, doubtful posts, for training.")
+    ] = False,
+    target: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Code only this target. Repeatable.")
+    ] = None,
+    lang: counting.Lang = "en",
+    prefix: counting.Prefix = None,
+    model: counting.Labeler = None,
+    seed: shared.Seed = 0,
+    force: shared.Force = False,
+    since: counting.Since = None,
+    until: counting.Until = None,
+    dedupe: counting.Dedupe = "auto",
+    text_column: shared.TextColumn = None,
+    map: shared.Map = None,
+    users: shared.Users = None,
+    sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
+    timezone: shared.Timezone = None,
+) -> None:
+    """Draw posts for people to code, at random unless --uncertain.
+
+    Example: senticli sample posts.labeled.jsonl -n 300 -o sheet.xlsx
+    """
+    from senticli.cli.console import say
+    from senticli.reporting.api import sample
+
+    with counting.reading_progress() as progress:
+        result = sample(
+            labeled,
+            output,
+            n=n,
+            uncertain=uncertain,
+            target=target or (),
+            lang=lang,
+            since=since,
+            until=until,
+            dedupe=dedupe,
+            prefix=prefix,
+            model=model,
+            seed=seed,
+            force=force,
+            on_progress=progress,
+            text_column=text_column,
+            map=shared.pairs("--map", map),
+            users=users,
+            sheet=sheet,
+            encoding=encoding,
+            timezone=timezone,
+        )
+    counting.show_counts(result.counts, result.notes)
+    fewer = " (all there are)" * (result.drawn < n)
+    say(f"Wrote {result.drawn:,} {result.kind} posts{fewer} to {output}.", "green")
+    say(_NEXT[result.kind].format(output))

@@ -1,0 +1,1 @@
+"""From labels to findings: reports, sheets for coders, and explanations."""

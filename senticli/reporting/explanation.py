@@ -1,0 +1,106 @@
+"""Why a model gave a post its label: leave each word and attribute out, and ask again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from senticli.attributes.times import zone_named
+from senticli.attributes.values import parse
+from senticli.errors import UsageError, unknown
+from senticli.model.model import Model, load
+from senticli.model.predictions import SKIP_REASONS
+from senticli.posts import ATTRIBUTES, Posts
+
+
+@dataclass
+class Part:
+    """A word or an attribute."""
+
+    name: str
+    contribution: float  # the log-odds that it adds to the label; below 0 it speaks against it
+    without: float  # the label's probability when it is left out
+
+
+@dataclass
+class Verdict:
+    label: str
+    confidence: float
+    words: list[Part]
+    attributes: list[Part]
+
+
+@dataclass
+class Explanation:
+    text: str  # as the model reads it
+    skipped: str | None  # why the model gives no label, if so
+    unused: list[str]  # attributes that were given, but that this model doesn't read
+    targets: dict[str, Verdict] = field(default_factory=dict)
+
+
+def explain(
+    text: str,
+    *,
+    attr: Mapping[str, Any] | None = None,
+    model: str | PathLike[str] | Model = "weibo",
+    timezone: str | None = None,
+) -> Explanation:
+    """Each word's and attribute's contribution to each of a post's labels.
+
+    Attributes are spelled as in any export: `attr={"age": 30, "likes": "3.4万"}`.
+    """
+    judge = model if isinstance(model, Model) else load(model)
+    given = _typed(attr or {}, judge, timezone)
+    used = {name: value for name, value in given.items() if name in judge.attributes}
+    prepared = judge.prepare(Posts([text]))
+    cleaned, words = prepared.texts[0], prepared.words[0]
+    result = Explanation(
+        cleaned, SKIP_REASONS[prepared.skipped[0]], [name for name in given if name not in used]
+    )
+    if result.skipped:
+        return result
+
+    # The post itself, then without each word, then without each attribute.
+    texts = [text, *_without_each(cleaned, words), *[text] * len(used)]
+    attributes = {
+        name: [value] * (1 + len(words)) + [None if other == name else value for other in used]
+        for name, value in used.items()
+    }
+    predictions = judge.judge(Posts(texts, attributes))
+    for target, classes in judge.targets.items():
+        # The floor also makes all classes equally likely where nothing is left to judge.
+        scores = np.maximum(predictions.probabilities[target].astype(float), 1e-30)
+        best = scores[0].argmax()
+        chance = scores[:, best] / scores.sum(axis=1)
+        odds = np.log(scores[:, best] / np.delete(scores, best, axis=1).sum(axis=1))
+        parts = [
+            Part(name, round(float(odds[0] - odds[row]), 4), round(float(chance[row]), 4))
+            for row, name in enumerate([*words, *used], 1)
+        ]
+        result.targets[target] = Verdict(
+            classes[best], round(float(chance[0]), 4), parts[: len(words)], parts[len(words) :]
+        )
+    return result
+
+
+def _typed(attributes: Mapping[str, Any], model: Model, timezone: str | None) -> dict[str, Any]:
+    known, zone = dict.fromkeys([*ATTRIBUTES, *model.attributes]), zone_named(timezone)
+    typed = {}
+    for name, raw in attributes.items():
+        if name not in known:
+            raise unknown("attribute", name, known)
+        typed[name] = parse(name, [raw], zone)[0]
+        if typed[name] is None:
+            raise UsageError(f"'{raw}' can't be read as the attribute {name}. Fix or drop it.")
+    return typed
+
+
+def _without_each(text: str, words: list[str]) -> list[str]:
+    variants, end = [], 0
+    for word in words:
+        start = max(text.find(word, end), end)  # a plugin's segmenter may respell a word
+        end = start + len(word)
+        variants.append(text[:start] + text[end:])
+    return variants

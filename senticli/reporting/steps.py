@@ -1,0 +1,46 @@
+"""The steps that time is counted in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+
+@dataclass(frozen=True)
+class Step:
+    start: Callable[[datetime], datetime]  # the start of the step that an hour lies in
+    longest: timedelta
+    format: str
+
+    def after(self, start: datetime) -> datetime:
+        return self.start(start + self.longest)
+
+
+def _day(hour: datetime) -> datetime:
+    return hour.replace(hour=0)
+
+
+STEPS = {
+    "hour": Step(lambda hour: hour, timedelta(hours=1), "%Y-%m-%d %H:00"),
+    "day": Step(_day, timedelta(1), "%Y-%m-%d"),
+    "week": Step(lambda hour: _day(hour) - timedelta(hour.weekday()), timedelta(7), "%Y-%m-%d"),
+    "month": Step(lambda hour: _day(hour).replace(day=1), timedelta(31), "%Y-%m"),
+    "year": Step(lambda hour: datetime(hour.year, 1, 1), timedelta(366), "%Y"),
+}
+
+_NO_HOUR = 24
+
+
+def slots(times: list[date | None]) -> list[int | None]:
+    """Each time's hour as a number, which is far quicker to count than a datetime."""
+    return [time and time.toordinal() * 25 + getattr(time, "hour", _NO_HOUR) for time in times]
+
+
+def has_hour(slot: int) -> bool:
+    return slot % 25 != _NO_HOUR
+
+
+def step_start(slot: int, step: str) -> datetime | None:
+    """A bare date lies in no hour."""
+    if step == "hour" and not has_hour(slot):
+        return None
+    return STEPS[step].start(datetime.fromordinal(slot // 25).replace(hour=slot % 25 % _NO_HOUR))

@@ -1,0 +1,43 @@
+"""The words of reports and sheets, in each language."""
+
+import tomllib
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import Any
+
+from senticli.attributes.provinces import PROVINCES
+from senticli.errors import unknown
+
+LANGUAGES = ("en", "zh")
+
+
+class Wording:
+    def __init__(self, lang: str) -> None:
+        if lang not in LANGUAGES:
+            raise unknown("language", lang, LANGUAGES)
+        self.lang = lang
+        self._phrases = tomllib.loads((files(__package__) / f"{lang}.toml").read_text("utf-8"))
+
+    def __call__(self, key: str, /, **values: Any) -> str:
+        return self._phrases["phrases"][key].format(**values)
+
+    def term(self, name: str) -> str:
+        """A target, class or other name: translated if it is one of ours, else as it is."""
+        return self._phrases["terms"].get(name, name)
+
+    def heading(self, name: str) -> str:
+        return self._phrases["headings"].get(name) or self.term(name)
+
+    def group(self, name: str) -> str:
+        if name in PROVINCES and self.lang == "en":
+            return f"{PROVINCES[name][1]} {name}"
+        return self.term(name)
+
+    def listed(self, items: Iterable[str]) -> str:
+        return self("comma").join(items)
+
+    def both(self, items: Iterable[str]) -> str:
+        return self("and").join(items)
+
+    def sentences(self, items: Iterable[str]) -> str:
+        return self("space").join(filter(None, items))

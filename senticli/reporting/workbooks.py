@@ -1,0 +1,80 @@
+"""Writing xlsx, in which no text may become a formula, a link or a number."""
+
+import io
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from numbers import Real
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from senticli.pages.blocks import Block, Grid, Quotes, Section, Table, Text
+from senticli.reporting.wording import Wording
+
+_NUMBER_FORMATS = {",": "#,##0", ".1%": "0.0%", "+.1%": "+0.0%;-0.0%", ".1f": "0.0"}
+_NOT_IN_NAMES = str.maketrans(dict.fromkeys("[]:*?/\\'", " "))
+
+
+@contextmanager
+def new_workbook() -> Iterator[tuple[Workbook, io.BytesIO]]:
+    """The content is whole after the block."""
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as workbook:
+        yield workbook, content
+
+
+def write_row(
+    sheet: Worksheet, row: int, cells: Sequence[Any], style: Format | None = None
+) -> None:
+    for column, cell in enumerate(cells):
+        if isinstance(cell, str):
+            # XlsxWriter copies a string between <r> and </r> into the file as XML.
+            text = cell.encode(errors="replace").decode() + " " * cell.endswith("</r>")
+            sheet.write_string(row, column, text, style)
+        elif isinstance(cell, Real) and math.isfinite(cell):
+            sheet.write_number(row, column, cell, style)
+
+
+def tables_bytes(sections: Sequence[Section], say: Wording) -> bytes:
+    """A worksheet for each table, in full, after one that lists them and repeats the caveats."""
+    with new_workbook() as (workbook, content):
+        bold = workbook.add_format({"bold": True})
+        styles = {k: workbook.add_format({"num_format": v}) for k, v in _NUMBER_FORMATS.items()}
+        contents = workbook.add_worksheet(say("contents"))
+        contents.set_column(0, 0, 34)
+        contents.set_column(1, 1, 100, workbook.add_format({"text_wrap": True}))
+        number = 0
+        for line, (heading, block) in enumerate(_flattened(sections, "", say)):
+            if isinstance(block, Text):
+                write_row(contents, line, [heading, block.text])
+                continue
+            number += 1
+            name = "".join(filter(str.isprintable, f"{number} {heading}"))
+            sheet = workbook.add_worksheet(name.translate(_NOT_IN_NAMES)[:28].strip())
+            write_row(contents, line, [sheet.name, block.title or heading], bold)
+            specs = [*block.formats, *[""] * len(block.header)]
+            for column in range(len(block.header)):
+                sheet.set_column(
+                    column, column, 24 if column < block.left else 14, styles.get(specs[column])
+                )
+            sheet.freeze_panes(1, 0)
+            write_row(sheet, 0, block.header, bold)
+            for row, cells in enumerate(block.rows, 1):
+                write_row(sheet, row, cells)
+    return content.getvalue()
+
+
+def _flattened(
+    blocks: Sequence[Block], heading: str, say: Wording
+) -> Iterator[tuple[str, Table | Text]]:
+    for block in blocks:
+        if isinstance(block, Section | Grid):
+            yield from _flattened(block.blocks, getattr(block, "title", heading), say)
+        elif isinstance(block, Quotes):
+            header = [say("text"), say("remark")]
+            yield f"{heading} {block.title}", Table(header, block.quotes, left=2)
+        elif isinstance(block, Table) or (isinstance(block, Text) and block.style != "note"):
+            yield heading, block
