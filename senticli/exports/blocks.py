@@ -39,6 +39,13 @@ def line_end(newline: bytes) -> RecordEnd:
     return lambda buffer, at, final: buffer.find(newline, at) + 1 or None
 
 
+def first_newline(head: bytes) -> bytes:
+    """What to split lines at: a line feed, unless the file is from an old Mac."""
+    first = head.partition(b"\n")[0]
+    is_mac = b"\r" in (first.rstrip(b"\r") if b"\n" in head else first)
+    return b"\r" if is_mac and first.count(b'"', 0, first.find(b"\r")) % 2 == 0 else b"\n"
+
+
 def block_bytes(head: bytes, newline: bytes) -> int:
     sample = head[:65536]
     line = len(sample) // (sample.count(newline) + 1)

@@ -8,7 +8,7 @@ from typing import Any
 from senticli.attributes.cells import written
 from senticli.attributes.regions import province
 from senticli.attributes.values import COUNTS, parse
-from senticli.errors import SenticliError, unknown
+from senticli.errors import SenticliError, UsageError, unknown
 from senticli.exports import names
 from senticli.exports.names import NAMES, fold
 
@@ -20,6 +20,10 @@ _IP_ADDRESS = re.compile(r"[\d*]+(\.[\d*]+){3}")
 
 class NoPostsError(SenticliError):
     """The file holds something other than posts, so a run over a folder leaves it out."""
+
+
+class NoSuchTextError(NoPostsError, UsageError):
+    """The file lacks the column of --text-column."""
 
 
 @dataclass
@@ -45,7 +49,7 @@ def listing(columns: Iterable[str]) -> str:
 
 
 def recognize_posts(name: str, sample: Sample, chosen: dict[str, str]) -> Layout:
-    text = require(chosen["text"], sample) if "text" in chosen else _text(name, sample)
+    text = _chosen_text(chosen["text"], sample) if "text" in chosen else _text(name, sample)
     root = text[: text.rfind(".") + 1]  # the post may be wrapped, as in data.text
     known = _Known(sample, root)
     known.drop(fold(text.removeprefix(root)))
@@ -55,7 +59,7 @@ def recognize_posts(name: str, sample: Sample, chosen: dict[str, str]) -> Layout
     columns = layout.columns
 
     if "text" not in chosen and fold(text) in names.TEXT_FORMS:
-        layout.spares |= {"text": spare for spare in known.present(names.TEXT_FORMS)[-1:]}
+        layout.spares["text"] = (known.present(names.TEXT_FORMS) or [text])[-1]
     if fold(text) == "desc" and "text" not in chosen and known.has("title"):
         columns["title"] = known.columns["title"]
     # weibo-crawler's `location` is the check-in; the home region is the user's.
@@ -80,9 +84,9 @@ def recognize_users(sample: Sample, chosen: dict[str, str]) -> Layout:
     return layout
 
 
-def require(name: str, sample: Sample) -> str:
+def _chosen_text(name: str, sample: Sample) -> str:
     if (column := find_column(name, list(sample))) is None:
-        raise unknown("column", name, sample)
+        raise NoSuchTextError(*unknown("column", name, sample).args)
     return column
 
 
@@ -119,7 +123,8 @@ class _Known:
 
     def refresh(self, columns: dict[str, str], name: str) -> None:
         columns.pop(name, None)
-        columns |= {name: column for column in self.candidates(name)[:1]}
+        if found := self.candidates(name):
+            columns[name] = found[0]
 
 
 def _mostly(test: Callable[[Any], Any], cells: Iterable[Any]) -> bool:
@@ -135,15 +140,17 @@ def _is_ip_region(cell: Any) -> bool:
     return written(cell).startswith("来自") and province(written(cell)[2:].strip()) is not None
 
 
+def _is_flag_or_list(cell: Any) -> bool:
+    return isinstance(cell, list) or written(cell).lower() in ("true", "false")
+
+
 def _can_be(name: str, column: str, cells: list[Any]) -> bool:
     """Whether the values allow it, for the names that mean two things."""
     cells = cells[:100]
     if name in COUNTS:
-        if names.is_text(column) and not _mostly(_parses_as(name), cells):
+        if names.is_text(column) and _mostly(lambda cell: not _parses_as(name)(cell), cells):
             return False
-        return not _mostly(lambda cell: written(cell).lower() in ("true", "false"), cells) and (
-            not any(isinstance(cell, list) for cell in cells)
-        )
+        return not _mostly(_is_flag_or_list, cells)
     if column == "发布于":
         return _mostly(lambda cell: province(written(cell)), cells) == (name == "location")
     return name != "location" or not _mostly(lambda cell: _IP_ADDRESS.match(written(cell)), cells)
@@ -196,8 +203,8 @@ def _complete_time(layout: Layout, known: _Known, sample: Sample) -> None:
     unnamed = [column for column in following if names.is_unnamed(column)]
     for clock in filter(is_clock, candidates + unnamed):
         layout.columns.setdefault("clock", clock)
-    if spare := names.ROUGH_TIMES.get(days[0]):
-        layout.spares |= {"time": column for column in days if column == spare}
+    if (rough := names.ROUGH_TIMES.get(days[0])) in days:
+        layout.spares["time"] = rough
 
 
 def _obey(layout: Layout, chosen: dict[str, str], sample: Sample) -> None:
@@ -208,16 +215,15 @@ def _obey(layout: Layout, chosen: dict[str, str], sample: Sample) -> None:
         if name != "text" and column in found.values():
             del columns[name]
     for name in chosen:
-        column = found.get(name)
-        if name == "author" and column is None and chosen[name]:
+        place = found.get(name)
+        if name == "author" and place is None and chosen[name]:
             continue  # the posts and the users table may each have their own name for the key
         for part in (name, *_PARTS.get(name, ())):
             columns.pop(part, None)
             layout.spares.pop(part, None)
-        if column is not None:
-            cells = sample[column][:100]
-            is_birthday = name == "age" and _mostly(_parses_as("birthday"), cells)
-            columns["birthday" if is_birthday else name] = column
+        if place is not None:
+            is_birthday = name == "age" and _mostly(_parses_as("birthday"), sample[place][:100])
+            columns["birthday" if is_birthday else name] = place
 
 
 #: What else a field can be made from.

@@ -6,9 +6,17 @@ from dataclasses import dataclass, replace
 from itertools import compress, count
 
 from senticli.exports import headers
-from senticli.exports.blocks import Block, Position, block_bytes, cut_lines, line_end, position_at
+from senticli.exports.blocks import (
+    Block,
+    Position,
+    block_bytes,
+    cut_lines,
+    first_newline,
+    line_end,
+    position_at,
+)
 from senticli.exports.dialect import BOM, Dialect, Split
-from senticli.exports.names import is_text
+from senticli.exports.names import is_sure_text, is_text
 from senticli.exports.records import Reading, Reject
 from senticli.exports.rows import Header, RowRecords, is_header, suspects
 from senticli.exports.sources import suffix
@@ -98,8 +106,7 @@ class DelimitedDecoder:
 
 
 def open_delimited(stream: Stream, head: bytes, chosen: str | None, of_users: bool) -> Reading:
-    lone_returns = head.count(b"\r") - head.count(b"\r\n")
-    newline = "\r" if _first_line_ends_in_return(head) and lone_returns else "\n"
+    newline = first_newline(head).decode()
     text = head[:262144].decode(stream.text_encoding, "surrogateescape")
     if len(head) > 262144 and newline in text:
         text = text[: text.rindex(newline) + 1]
@@ -127,10 +134,6 @@ def open_delimited(stream: Stream, head: bytes, chosen: str | None, of_users: bo
     return Reading(kind, decoder, blocks, end, notes=notes)
 
 
-def _first_line_ends_in_return(head: bytes) -> bool:
-    return b"\n" not in head or 0 <= head.find(b"\r") < len(head[: head.find(b"\n")].rstrip(b"\r"))
-
-
 def _recognize(
     stream: Stream, base: Dialect, text: str, chosen: str | None, of_users: bool
 ) -> tuple[DelimitedDecoder, int, int]:
@@ -146,7 +149,7 @@ def _recognize(
         (headers.known_names(split.rows[at], chosen), len(split.rows[at]), dialect, at)
         for dialect, split in splits.items()
         if (at := headers.find_header(split.rows, chosen)) is not None
-        and _is_header_line(dialect, split.rows[at], chosen, of_users)
+        and _heads(dialect, split.rows[at:], chosen)
     ]
     if named:
         *_, dialect, at = max(named, key=lambda found: found[:2])
@@ -155,19 +158,23 @@ def _recognize(
     is_table = suffix(stream.path) in (".csv", ".tsv")
     dialect, width = _columns(splits, is_table or bool(chosen) or of_users)
     rows = [row for row in splits[dialect].rows if row]
-    if width > 1 and (headers.has_header(rows) and not of_users):
+    if width > 1 and (headers.has_header(rows) or (of_users and headers.is_wordy(rows[0]))):
         return _headed(stream, dialect, splits[dialect], splits[dialect].rows.index(rows[0]))
     columns = headers.headless_names(stream.name, rows, width, "0" if of_users else chosen)
     plain = width == 1 and not is_table
     return DelimitedDecoder(stream.name, dialect, Header(columns, None), plain), 0, 0
 
 
-def _is_header_line(dialect: Dialect, row: list[str], chosen: str | None, of_users: bool) -> bool:
-    # "赞，太好了" is a post, and so is "time, like water, flows".
-    known = headers.known_names(row, chosen)
+def _heads(dialect: Dialect, rows: list[list[str]], chosen: str | None) -> bool:
+    """Whether the first row is a header, and no post like "赞，评论" or "time, they say, flies"."""
+    first, *below = filter(None, rows)
+    known, has_text = headers.known_names(first, chosen), any(map(is_text, first))
     if dialect.delimiter == "，":
-        return known > 1 and len(row) > 1 and any(map(is_text, row))
-    return known > 1 or any(map(is_text, row)) or (len(row) > 1 and (of_users or row[0].isascii()))
+        return known > 1 and len(first) > 1 and any(map(is_sure_text, first))
+    if len(first) == 1:
+        return known > 1 or has_text
+    is_table = 2 * sum(len(row) == len(first) for row in below) >= len(below)
+    return known > 1 or any(map(is_sure_text, first)) or is_table
 
 
 def _headed(
@@ -183,7 +190,7 @@ def _headed(
 
 
 def _columns(splits: dict[Dialect, Split], expected: bool) -> tuple[Dialect, int]:
-    """Without known names: the delimiter and width that nearly all rows agree on, else one column."""
+    """Without known names: the delimiter and width that the rows agree on, else one column."""
     for dialect in sorted(splits, key=lambda dialect: dialect.delimiter != "\t"):
         rows = [row for row in splits[dialect].rows if row]
         wide = [row for row in rows if len(row) > 1]

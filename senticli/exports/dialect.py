@@ -38,10 +38,13 @@ class Dialect:
 
     def write(self, cells: list[str]) -> str:
         """One row, quoted where it must be."""
-        special = re.compile(f'[{self.delimiter}"\r\n]|^{BOM}')
-        quoted = ['"' + cell.replace('"', '""') + '"' if special.search(cell) else cell
+        quoted = ['"' + cell.replace('"', '""') + '"' if self._special.search(cell) else cell
                   for cell in cells]  # fmt: skip
         return self.delimiter.join(quoted) or '""'
+
+    @cached_property
+    def _special(self) -> re.Pattern[str]:
+        return re.compile(f'[{self.delimiter}"\r\n]|^{BOM}')
 
     @cached_property
     def _quoted(self) -> str:

@@ -9,6 +9,7 @@ import msgspec
 
 from senticli.exports import limits, pages
 from senticli.exports.blocks import Block
+from senticli.exports.columns import NoPostsError
 from senticli.exports.objects import BOM, BRACKET, STRING, load
 
 _BLOCK = limits.MEGABYTE
@@ -28,7 +29,7 @@ def _skip_gap(data: bytes, at: int) -> int:
 
 
 def _value_end(data: bytes, at: int) -> int | None:
-    """Where the value at `at` ends, going by brackets alone, so that one bad value spoils no other."""
+    """Where the value at `at` ends, by its brackets alone: one bad value spoils no other."""
     if data[at] not in b"[{":
         match = _SCALAR.match(data, at)
         return match.end() if match else None
@@ -67,9 +68,19 @@ class Scanner:
             elif byte in b"]}":
                 self._take(1)
             elif byte == b"{" and self._length(_WHOLE) is None and self._ahead() > _WHOLE:
-                yield from self._object({}, 0)
+                yield from self._document()
             else:
                 yield from self._run({}, top=True)
+
+    def _document(self) -> Iterator[Block]:
+        line, blocks = self._line, self._object({}, 0)
+        if (first := next(blocks, None)) is None:
+            raise NoPostsError(
+                f"{self._name}, line {line:,}: this JSON object holds no list of posts.\n"
+                "Name the key of their text with --text-column, or save them one a line."
+            )
+        yield first
+        yield from blocks
 
     def _object(self, around: dict[str, Any], depth: int) -> Iterator[Block]:
         self._take(1)

@@ -159,8 +159,9 @@ class Export:
     def _checksum(self) -> int:
         checksum = 0
         if self._stream and self._stream.size is not None:
-            for chunk in Stream(self._stream.path).chunks():
-                checksum = crc32(chunk, checksum)
+            with self._stream.path.open("rb") as file:
+                while chunk := file.read(1 << 20):
+                    checksum = crc32(chunk, checksum)
         return checksum
 
     def unchanged(self, position: Sequence[int]) -> bool:

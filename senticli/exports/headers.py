@@ -25,6 +25,10 @@ def is_number(cell: Any) -> bool:
     return _NUMBER.fullmatch(str(cell)) is not None
 
 
+def is_wordy(row: Sequence[Any]) -> bool:
+    return not any(map(is_number, row))
+
+
 def known_names(row: Sequence[Any], chosen: str | None) -> int:
     """How many cells of a row are names of columns. The one that the user chose counts double."""
     cells = {cell for cell in filled(row) if len(cell) < 100}
@@ -39,10 +43,10 @@ def find_header(rows: Rows, chosen: str | None) -> int | None:
     for number, at in enumerate(first):
         cells, known = filled(rows[at]), known_names(rows[at], chosen)
         narrower = all(len(filled(rows[above])) < len(cells) for above in first[:number])
-        set_apart = number <= 3 and len(cells) == 1 and not filled(rows[at - 1])
+        set_apart = number <= 3 and names.is_sure_text(cells[0]) and not filled(rows[at - 1])
         # A post can be the word 评论, and a count the word 赞: so lower down, ask for more.
-        wordy = not any(map(is_number, cells)) and (known > 1 or narrower or set_apart)
-        if known > most and (number == 0 or wordy) and (best is None or number <= 3 or narrower):
+        likely = is_wordy(cells) and (known > 1 or narrower or set_apart)
+        if known > most and (number == 0 or likely) and (best is None or number <= 3 or narrower):
             best, most = at, known
             if known > 1 and any(map(names.is_text, cells)):
                 break
@@ -52,7 +56,7 @@ def find_header(rows: Rows, chosen: str | None) -> int | None:
 def has_header(rows: Rows) -> bool:
     """For a table without known names: whether words stand above a column of numbers."""
     first, *others = rows
-    if any(map(is_number, first)) or not others:
+    if not is_wordy(first) or not others:
         return False
     return any(all(map(is_number, column)) for column in zip(*others[:20], strict=False))
 
@@ -69,11 +73,12 @@ def column_names(header: Sequence[Any]) -> list[str]:
 
 
 def headless_names(name: str, rows: Rows, width: int, chosen: str | None) -> list[str]:
-    """The columns of a table without a header. With several, the user must say which is the text."""
+    """The columns of a table without a header. Of several, the user must pick the text."""
     if width == 1:
         return ["text"]
     if not (chosen and chosen.isdecimal()):
-        lengths = [sum(len(str(row[at])) for row in rows if at < len(row)) for at in range(width)]
+        words = [[str(cell) * (not is_number(cell)) for cell in row] for row in rows]
+        lengths = [sum(len(row[at]) for row in words if at < len(row)) for at in range(width)]
         raise NoPostsError(
             f"{name} has no header that names a text column. Give its name, or its position "
             f"from 0, as in --text-column {lengths.index(max(lengths))}.\n"

@@ -54,7 +54,8 @@ class UsersFile:
             fitting = [
                 column for column in self.columns[1:] if any(parse(name, self._sample[column]))
             ]
-            columns |= {name: column for column in fitting[:1]}
+            if fitting:
+                columns[name] = fitting[0]
         return Layout(columns)
 
     @cached_property
@@ -63,7 +64,7 @@ class UsersFile:
         return {name: column for name, column in self.layout.columns.items() if name in _OF_AUTHORS}
 
     def joined_to(self, layout: Layout, chosen: dict[str, str]) -> dict[str, str]:
-        """The fields that these posts take from here. A run has one kind of location: home first."""
+        """The fields that these posts take from here. Location is of one kind: home, if known."""
         fields = dict(self.fields)
         if "location" in fields and (own := layout.columns.get("location")):
             is_home = names.fold(fields["location"]) not in names.IP_REGIONS

@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
-from senticli.exports import pages
-from senticli.exports.blocks import Block, Position, block_bytes, cut_lines, line_end
+import msgspec
+
+from senticli.exports import limits, pages
+from senticli.exports.blocks import Block, Position, block_bytes, cut_lines, first_newline, line_end
 from senticli.exports.documents import Scanner, split_values
 from senticli.exports.objects import BOM, JsonRecords, dump, load
 from senticli.exports.records import Reading, Reject
@@ -18,6 +21,8 @@ from senticli.exports.streams import Stream
 
 _START = re.compile(rb'\s*(?:\[\s*)*(?:\{\s*["}]|(?<=[\[\s])\]\s*$)|\s*\[\s*"')
 _RECORD_LINE = re.compile(rb'\s*\{\s*".*\}\s*', re.DOTALL)
+_ARRAY = re.compile(rb'\s*\[\s*[\[\]{"]')
+_LIST = re.compile(rb':\s*\[\s*\{\s*"')
 _LINE_BREAK = re.compile(rb"[\r\n]\s*")
 
 
@@ -59,7 +64,7 @@ class JsonDecoder:
             lines = [_as_utf8(line.decode(self.encoding, "surrogateescape")) for line in lines]
         if self.newline is None and lines:
             if b"\n" in (joined := b"\0".join(lines)) or b"\r" in joined:
-                lines = [_LINE_BREAK.sub(b"", line) for line in lines]
+                lines = list(map(_on_one_line, lines))
             if lines[0].startswith(b'"'):
                 lines = [b'{"text": %b}' % line if line[:1] == b'"' else line for line in lines]
         return lines
@@ -75,6 +80,13 @@ class JsonDecoder:
         return numbers
 
 
+def _on_one_line(value: bytes) -> bytes:
+    try:
+        return msgspec.json.format(value, indent=0)
+    except (ValueError, RecursionError):
+        return _LINE_BREAK.sub(b"", value)
+
+
 def _as_utf8(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
@@ -86,9 +98,11 @@ def _open_pages(
     faults, counts = {}, Counter[str]()
     for at, line in enumerate(lines):
         try:
-            found += pages.posts_in(load(line.removeprefix(BOM)), shape, around, counts)
+            page = load(line.removeprefix(BOM))
         except ValueError as error:
             faults[at] = str(error)
+        else:
+            found += pages.posts_in([page], shape, around, counts)
     records = JsonRecords([dump(post) for post, _ in found], None)
     records.see_as([view for _, view in found])
     records.counts += counts
@@ -104,7 +118,7 @@ def is_json(stream: Stream, head: bytes) -> bool:
 
 
 def open_json(stream: Stream, head: bytes, text_column: str | None) -> Reading:
-    newline = b"\n" if b"\n" in head or b"\r" not in head else b"\r"
+    newline = first_newline(head)
     if _is_lines(stream, head, newline):
         size = block_bytes(head, newline)
 
@@ -131,20 +145,20 @@ def open_json(stream: Stream, head: bytes, text_column: str | None) -> Reading:
 
 
 def _is_lines(stream: Stream, head: bytes, newline: bytes) -> bool:
-    lines = [line for line in head.lstrip().split(newline, 50)[:50] if line.strip()]
-    if head.lstrip()[:1] == b"[" and not any(map(_RECORD_LINE.fullmatch, lines[1:2])):
+    if _ARRAY.match(head):
         return False
-    if len(lines) > 1 and lines[0].rstrip().endswith((b"{", b"[", b"},")):
-        return False  # a value laid out over many lines
+    lines = [line for line in head.split(newline, 50)[:50] if line.strip()]
+    named_so = suffix(stream.path) in (".jsonl", ".ndjson")
     if len(lines) > 1:
-        return any(map(_RECORD_LINE.fullmatch, lines)) or suffix(stream.path) == ".jsonl"
-    with suppress(ValueError):  # one line: a record, or a whole document
-        record = load(_as_utf8(head.decode(stream.text_encoding, "surrogateescape")))
-        return pages.find_shape([record], None) is None and suffix(stream.path) != ".json"
-    return suffix(stream.path) in (".jsonl", ".ndjson") and not _LIST_OF_POSTS.search(head)
-
-
-_LIST_OF_POSTS = re.compile(rb':\s*\[\s*\{\s*"')
+        records = [bool(_RECORD_LINE.fullmatch(line)) for line in lines]
+        is_indented = lines[0].strip() == b"{"
+        return not is_indented and (named_so or records[0] or 2 * sum(records) >= len(lines))
+    if len(head) >= limits.MEGABYTE - len(BOM) and newline not in head:
+        # A very long first line is a record only if another follows.
+        chunks = islice(stream.text(peek=True), 1, limits.RECORD_BYTES // limits.MEGABYTE + 1)
+        is_flat = named_so and not _LIST.search(head)
+        return is_flat or any(newline + b"{" in chunk for chunk in chunks)
+    return named_so or (suffix(stream.path) != ".json" and not _LIST.search(head))
 
 
 def _fitted(decoder: JsonDecoder, blocks: Any, text_column: str | None) -> JsonDecoder:

@@ -113,8 +113,10 @@ FILE_PER_AUTHOR = [_folded("bid 正文"), _folded("微博id 微博正文")]
 #: Scraped pages show no number for zero, so beside these texts a blank count is 0.
 SCRAPED_TEXTS = _folded("博文 博文内容 发布内容")
 
+_LABELS = _folded("label labels sentiment emotion polarity 标签 情感 情感倾向 情感极性 情绪")
+
 _TEXTS = frozenset(NAMES["text"] + MAYBE_TEXT)
-_ALL = _TEXTS.union(*NAMES.values(), _folded("label sentiment emotion 标签 情感 title desc"))
+_ALL = _TEXTS.union(*NAMES.values(), _LABELS, ["title", "desc"])
 
 
 @lru_cache(4096)
@@ -122,9 +124,18 @@ def is_text(name: str) -> bool:
     return fold(name) in _TEXTS
 
 
+def is_sure_text(name: str) -> bool:
+    return fold(name) in NAMES["text"]
+
+
 @lru_cache(4096)
 def is_known(name: str) -> bool:
     return fold(name) in _ALL
+
+
+def is_label(name: str) -> bool:
+    """Whether a column holds classes, be they people's or a model's."""
+    return fold(name.removeprefix("pred_")) in _LABELS
 
 
 def unnamed(position: int) -> str:

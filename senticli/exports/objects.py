@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
 from operator import attrgetter
-from os.path import commonprefix
 from typing import Any
 
 import msgspec
@@ -136,8 +135,9 @@ class JsonRecords(Records):
         return self._values
 
     def among(self, names: Collection[str]) -> list[str]:
-        start = commonprefix(list(names))
-        if start.isidentifier() and start.isascii() and start.encode() not in b"".join(self.lines):
+        starts = {name[:4] for name in names}  # mostly one prefix, which a quick search rules out
+        data = b"".join(self.lines)
+        if all(start.isascii() and start.encode() not in data for start in starts):
             return []
         return super().among(names)
 

@@ -55,25 +55,19 @@ def find_shape(values: list[Any], chosen: str | None) -> Shape | None:
     if not shapes or _are_posts(values[:200], chosen):
         return None
     best = max(shapes, key=lambda shape: len(shape.marks))
-    return best if any(shapes[shape] for shape in shapes if shape.text == best.text) else None
+    return best if shapes[best] else None
 
 
 def _are_posts(values: list[Any], chosen: str | None) -> bool:
     # A post may carry its comments, but a response's `message` is its status.
-    keys = [(value, text_key(value, chosen)) for value in values]
-    return any(
-        key and (chosen or names.fold(key) not in names.MAYBE_TEXT or not _has_list(value))
-        and not _is_card(value)
-        for value, key in keys
-    )  # fmt: skip
-
-
-def _has_list(value: Any) -> bool:
-    return any(listed and text_key(inner, None) for inner, listed in _objects(value, False, _DEPTH))
-
-
-def _is_card(value: dict[str, Any]) -> bool:
-    return "card_type" in value
+    for value in values:
+        if (key := text_key(value, chosen)) and "card_type" not in value:
+            inner = _objects(value, False, _DEPTH)
+            if names.is_sure_text(key) or chosen or key == "desc":
+                return True
+            if not any(listed and text_key(item, None) for item, listed in inner):
+                return True
+    return False
 
 
 def _objects(value: Any, listed: bool, depth: int) -> Iterator[tuple[dict[str, Any], bool]]:

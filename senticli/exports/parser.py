@@ -61,7 +61,7 @@ class Parser:
     def posts(
         self, records: Records, attributes: Collection[str] = (), users: "Users | None" = None
     ) -> Posts:
-        """Texts, and those of `attributes` that the file or `users` has. Adds to `records.counts`."""
+        """Texts, and those of `attributes` that the file or `users` has. It adds to the counts."""
         joined: dict[str, list[Any]] = {}
         if users is not None:
             parts = [part for name in attributes for part in _PARTS.get(name, (name,))]

@@ -32,7 +32,7 @@ _LINES = {
 
 
 def describe(counts: Mapping[str, int]) -> list[str]:
-    """Lines for the user about the sum of any `Records.counts`. Rejects are the caller's to tell."""
+    """Lines for the user about a sum of `Records.counts`. Rejects are the caller's to tell."""
     lines = [
         forms[counts[key] > 1].format(f"{counts[key]:,}")
         for key, forms in _LINES.items()
@@ -47,7 +47,6 @@ def describe(counts: Mapping[str, int]) -> list[str]:
     if posts := counts.get("posts joined"):
         matched = counts.get("posts matched", 0)
         advice = "" if matched else " Name the key of both files with --map author=COLUMN."
-        lines.append(
-            f"The users table matched {matched:,} of {posts:,} posts ({matched / posts:.0%}).{advice}"
-        )
+        rate = f"{matched:,} of {posts:,} posts ({matched / posts:.0%})"
+        lines.append(f"The users table matched {rate}.{advice}")
     return lines

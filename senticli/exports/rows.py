@@ -86,8 +86,8 @@ class RowRecords(Records):
 
 def suspects(header: Header, rows: list[list[Any]]) -> set[int]:
     """The few rows that need a closer look, as they may be blank or a header."""
-    firsts = [row[0] if row else "" for row in rows]
-    marks = {"", " ", header.cells[0] if header.cells else ""}
+    firsts = [str(row[0]).strip() if row else "" for row in rows]
+    marks = {"", str(header.cells[0]).strip() if header.cells else ""}
     return set(compress(count(), map(marks.__contains__, firsts)))
 
 

@@ -41,7 +41,10 @@ class SheetDecoder:
 
 def _cells(row: list[Any], width: int) -> list[Any]:
     # A sheet has one kind of number, and is a rectangle however ragged its rows.
-    cells = [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in row]
+    cells = [
+        int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e19 else cell
+        for cell in row
+    ]
     while len(cells) > width and cells[-1] == "":
         cells.pop()
     return cells
