@@ -96,6 +96,7 @@ EXTRACTORS = [
         "senticli_plugins.transformer:Transformer",
         {"model": "google-bert/bert-base-chinese", "max_tokens": 128, "bfloat16_labels": False},
         exportable=False,
+        needs=("model",),
     ),
 ]
 

@@ -1,0 +1,235 @@
+"""The contract, a check at a time. Each raises Breach, or lets the plugin's own error through."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+import torch
+
+from senticli.errors import SenticliError
+from senticli.model.export import export
+from senticli.model.inputs import batch_of, build_encoders, count_outputs, encode
+from senticli.model.manifest import Manifest
+from senticli.model.network import Network
+from senticli.posts import ATTRIBUTES, Posts
+from senticli.registry import registry
+from senticli.testing import fresh_process
+from senticli.testing.toy import posts_with_gaps, unseen_posts
+from senticli.testing.trial import Trial
+from senticli.training.plan import Plan, design
+
+_RATES = (1e-2, 1e-3, 5e-5)  # the last suits a large pre-trained network
+_LEAST_ACCURACY = 0.8
+_TOLERANCE = 1e-4  # on logits: once a task is learned, probabilities hide large differences
+
+
+class Breach(Exception):
+    """What a check found wrong."""
+
+
+@dataclass
+class Check:
+    name: str
+    run: Callable[[Trial], None]
+    advice: str
+    blocking: bool = False  # later checks could only repeat its failure
+
+    def fault(self, trial: Trial) -> str:
+        """What is wrong and what to change, or nothing."""
+        try:
+            self.run(trial)
+        except (Breach, SenticliError, ChildProcessError) as error:
+            cause = str(error)
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}".splitlines()[0][:200] + _place(error, trial)
+        else:
+            return ""
+        return f"{cause.splitlines()[0].rstrip('.')}. {self.advice}"
+
+
+def _place(error: Exception, trial: Trial) -> str:
+    """The last line of the plugin's own code that the error passed through."""
+    references = (getattr(trial.part.spec, key, "") for key in ("encoder", "network", "build"))
+    packages = {reference.partition(":")[0].partition(".")[0] for reference in references}
+    places = [
+        f" ({Path(frame.f_code.co_filename).name}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").partition(".")[0] in packages
+    ]
+    return places[-1] if places else ""
+
+
+def registration_fault(entry_point: str) -> str:
+    if reason := registry().broken.get(entry_point):
+        return (
+            f"{reason.rstrip('.')}. Its module must import, and name its hooks as hookspecs does."
+        )
+    try:
+        if not fresh_process.ask(entry_point).imported_torch:
+            return ""
+    except ChildProcessError as error:
+        return f"It fails {error}."
+    return (
+        "Loading it imports torch, which slows every command. Move networks to another module, "
+        'and name them in the specs as "module:Class".'
+    )
+
+
+def _require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise Breach(otherwise)
+
+
+def _require_same(found: np.ndarray, expected: np.ndarray, when: str) -> None:
+    same = np.allclose(found, expected, _TOLERANCE, _TOLERANCE, equal_nan=True)
+    _require(same, f"A post's logits change by {np.abs(found - expected).max():.2g} {when}")
+
+
+def _has_unique_name(trial: Trial) -> None:
+    registry().part(trial.part.kind, trial.part.spec.name)
+
+
+def _builds(trial: Trial) -> None:
+    trial.build()
+
+
+def _reports_width(trial: Trial) -> None:
+    network, posts = trial.model.network, unseen_posts()
+    if trial.part.kind == "classifier":
+        module, width = network.classifier, count_outputs(trial.model.manifest.targets)
+    else:
+        module = network.branches[trial.part.spec.name]
+        width = module.width
+
+    def inspect(_module: object, _inputs: object, output: torch.Tensor) -> None:
+        shape, expected = list(output.shape), [len(posts), width]
+        _require(shape == expected, f"forward returns the shape {shape}, not {expected}")
+
+    with module.register_forward_hook(inspect):
+        trial.logits(posts)
+
+
+def _learns(trial: Trial) -> None:
+    for lr in _RATES:
+        target, accuracy = min(trial.train(lr).items(), key=lambda item: item[1])
+        if accuracy >= _LEAST_ACCURACY:
+            return
+    raise Breach(
+        f"It gets {accuracy:.0%} of a toy task right, whose {target} show the class plainly"
+    )
+
+
+def _ignores_batch(trial: Trial) -> None:
+    posts = unseen_posts()
+    alone = np.vstack([trial.logits(posts[row : row + 1]) for row in range(len(posts))])
+    _require_same(trial.logits(posts), alone, "in a batch with others")
+
+
+def _copes_with_gaps(trial: Trial) -> None:
+    gaps = posts_with_gaps()
+    for posts in (gaps, Posts(gaps.texts), gaps[:1], Posts([""])):
+        finite = np.isfinite(trial.logits(posts)).all()
+        _require(finite, "Empty text or a missing attribute gives NaN or infinity")
+
+
+def _survives_saving(trial: Trial) -> None:
+    model, posts = trial.model, unseen_posts()
+    weights = model.network.stored_weights()
+    model.network.load_weights(weights)  # rounded as in a model folder
+    manifest = Manifest.from_bytes(model.manifest.to_bytes(), "toy")
+    encoders = build_encoders(manifest)
+    network = Network(manifest, encoders)
+    network.load_weights(safetensors.numpy.load(safetensors.numpy.save(weights)))
+    batch = batch_of(encode(encoders, model.prepare(posts)), np.arange(len(posts)))
+    _require_same(network.run(batch), trial.logits(posts), "after loading")
+    same = trial.elsewhere.digest == fresh_process.digest(batch)
+    _require(same, "Another process encodes the same posts differently, as hash() and sets do")
+
+
+def _matches_onnx(trial: Trial) -> None:
+    if trial.part.spec.exportable:
+        network = trial.model.network
+        network.load_weights(network.stored_weights())
+        export(network, trial.arrays(unseen_posts()))
+
+
+def _encodes_without_torch(trial: Trial) -> None:
+    _require(not trial.elsewhere.imported_torch, "Encoding posts imports torch")
+
+
+def _loses_no_character(trial: Trial) -> None:
+    for text in ["", *unseen_posts().texts]:
+        joined = "".join(trial.model.prepare.cut(text))
+        _require(joined.split() == text.split(), f"'{text[:20]}' comes back as '{joined[:20]}'")
+
+
+def _assembles(trial: Trial) -> None:
+    recipe = trial.part.spec
+    design(Plan(recipe.name, settings=recipe.settings, attrs=ATTRIBUTES, start="none"))
+
+
+_NAME = Check("name", _has_unique_name, "Names are unique per hook.", blocking=True)
+_BUILDS = Check(
+    "builds",
+    _builds,
+    "Give it the arguments and attributes that senticli.hookspecs describes.",
+    blocking=True,
+)
+_TORCH_FREE = Check(
+    "torch-free",
+    _encodes_without_torch,
+    "Use numpy there, and keep it in a module apart from the networks.",
+)
+_NETWORK = (
+    _NAME,
+    _BUILDS,
+    Check(
+        "width",
+        _reports_width,
+        "forward takes the encoder's arrays by name and returns [batch, self.width]; "
+        "a classifier's returns [batch, outputs].",
+        blocking=True,
+    ),
+    Check(
+        "learns",
+        _learns,
+        "Make the output depend on every input, through parameters that gradients reach.",
+    ),
+    Check(
+        "batch",
+        _ignores_batch,
+        "Mask padding (id 0), take no statistics across posts, and use dropout only in training.",
+    ),
+    Check(
+        "gaps",
+        _copes_with_gaps,
+        "Allow for posts without words and for None values: clamp a length before dividing by it.",
+    ),
+    Check(
+        "saving",
+        _survives_saving,
+        "Keep all that fit learns in self.state as JSON data, and all tensors in parameters or "
+        "buffers.",
+    ),
+    Check(
+        "onnx",
+        _matches_onnx,
+        "Keep .item(), numpy, and Python loops or branches on tensors out of forward, or give the "
+        "spec exportable=False.",
+    ),
+)
+
+CHECKS = {
+    "extractor": (*_NETWORK, _TORCH_FREE),
+    "classifier": _NETWORK,
+    "segmenter": (
+        _NAME,
+        _BUILDS,
+        Check("lossless", _loses_no_character, "Return every character, in order."),
+        _TORCH_FREE,
+    ),
+    "recipe": (_NAME, Check("assembles", _assembles, "Name only its own parts' settings.")),
+}

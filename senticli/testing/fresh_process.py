@@ -1,0 +1,66 @@
+"""Loads a plugin, and encodes posts with it, in a new process: this one has imported torch."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import entry_points
+
+import numpy as np
+import orjson
+
+from senticli.model.inputs import Batch, batch_of, build_encoders, encode
+from senticli.model.manifest import Manifest
+from senticli.model.prepared import Preparation
+from senticli.posts import Posts
+from senticli.registry import registry
+
+
+@dataclass
+class Report:
+    imported_torch: bool
+    digest: str  # of the encoded posts
+
+
+def digest(batch: Batch) -> str:
+    return hashlib.sha256(b"".join(array.tobytes() for array in batch.values())).hexdigest()
+
+
+def ask(entry_point: str, manifest: Manifest | None = None, posts: Posts | None = None) -> Report:
+    """Without a model, the plugin is only registered."""
+    used = manifest.packages if manifest else {}
+    needed = {p.entry_point for p in registry().parts if f"{p.kind}:{p.spec.name}" in used}
+    others = entry_points(group="senticli").names - needed - {entry_point}
+    environment = os.environ | {
+        "SENTICLI_DISABLE_PLUGINS": ",".join(others),  # their imports aren't this plugin's fault
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "PYTHONHASHSEED": "random",
+    }
+    job = {"manifest": manifest and manifest.to_bytes().decode(), "posts": posts and vars(posts)}
+    command = [sys.executable, "-P", "-m", __name__]
+    done = subprocess.run(command, input=orjson.dumps(job), capture_output=True, env=environment)
+    if done.returncode:
+        last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise ChildProcessError(f"in a new process, {last_line}")
+    return Report(*json.loads(done.stdout.splitlines()[-1]))
+
+
+def _answer() -> None:
+    job, batch = orjson.loads(sys.stdin.buffer.read()), {}
+    registry()
+    if job["manifest"]:
+        manifest, posts = (
+            Manifest.from_bytes(job["manifest"].encode(), "toy"),
+            Posts(**job["posts"]),
+        )
+        posts.attributes["time"] = list(map(datetime.fromisoformat, posts.attributes["time"]))
+        arrays = encode(build_encoders(manifest), Preparation(**manifest.preparation)(posts))
+        batch = batch_of(arrays, np.arange(len(posts)))
+    sys.stdout.write("\n" + json.dumps(["torch" in sys.modules, digest(batch)]))
+
+
+if __name__ == "__main__":
+    _answer()
