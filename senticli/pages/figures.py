@@ -32,7 +32,7 @@ def lines(
             "x": list(x),
             "y": list(values),
             "line": {"color": look.line, "dash": look.dash, "width": 2},
-            "marker": {"symbol": look.marker, "size": _marker_sizes(values), "opacity": 1},
+            "marker": {"symbol": look.marker} | _markers(values),
         }
         for (name, values), look in zip(series.items(), styles or looks(list(series)), strict=True)
     ]
@@ -76,7 +76,7 @@ def shares(
         for (name, values), look in zip(series.items(), styles or looks(list(series)), strict=True)
     ]
     x_axis = _axis("", range=[0, 1], tickformat=".0%", showgrid=False)
-    height = 80 + 20 * (len(data) // 4) + _ROW * len(labels)
+    height = 70 + _ROW * len(labels)
     options = {"barmode": "stack", "bargap": 0.2, "uniformtext": {"mode": "hide", "minsize": 11}}
     return _figure(data, height, x_axis, _rows(labels), showlegend=True, **options)
 
@@ -87,9 +87,10 @@ def intervals(
     *,
     x_title: str = "",
     x_format: str = "",
+    styles: Sequence[Look] = (),
 ) -> Figure:
     """A row per label, with each series' (value, low, high) as a dot on a whisker."""
-    styles = [LOOKS["navy"]] if len(series) == 1 else looks(list(series))
+    styles = styles or ([LOOKS["navy"]] if len(series) == 1 else looks(list(series)))
     data = []
     for position, ((name, triples), look) in enumerate(zip(series.items(), styles, strict=True)):
         offset = (position - (len(series) - 1) / 2) * 0.7 / len(series)
@@ -137,7 +138,7 @@ def heat_map(
         "xgap": 1,
         "ygap": 1,
     }
-    ticks = list(range(0, len(columns), 1 if len(columns) <= 15 else len(columns) // 6))
+    ticks = list(range(0, len(columns), 1 if len(columns) <= 15 else len(columns) // 3 + 1))
     names = [_shortened(columns[tick]) for tick in ticks]
     x_axis = _axis("", tickvals=ticks, ticktext=names, showgrid=False)
     return _figure([cells], 110 + 20 * len(rows), x_axis, _rows(rows))
@@ -161,7 +162,8 @@ def _figure(data: list[Any], height: int, xaxis: Any, yaxis: Any, **layout: Any)
     common = {
         "font": {"family": _FONT, "size": 12, "color": INK},
         "margin": {"l": 8, "r": 20, "t": 8, "b": 8},
-        "legend": legend | {"y": 1.01, "yanchor": "bottom"},
+        "legend": legend | {"y": 1, "yanchor": "bottom", "maxheight": 1000},
+        "minreducedheight": _ROW,
         "hoverlabel": {"namelength": -1},
         "dragmode": False,  # or a finger on a chart can't scroll the page
     }
@@ -170,7 +172,13 @@ def _figure(data: list[Any], height: int, xaxis: Any, yaxis: Any, **layout: Any)
 
 
 def _axis(title: str, **options: Any) -> dict[str, Any]:
-    colors = {"gridcolor": RULE, "linecolor": FAINT, "zeroline": False}
+    colors = {
+        "gridcolor": RULE,
+        "linecolor": FAINT,
+        "zeroline": False,
+        "showline": False,
+        "ticks": "",
+    }
     return {"title": {"text": title}, "automargin": True, "fixedrange": True} | colors | options
 
 
@@ -181,7 +189,6 @@ def _rows(labels: Sequence[str]) -> dict[str, Any]:
         tickvals=list(range(len(labels))),
         ticktext=[_shortened(label) for label in labels],
         ticklabelstandoff=8,
-        showline=False,
         range=[len(labels) - 0.5, -0.5],
         showgrid=False,
     )
@@ -202,11 +209,8 @@ def _fill(look: Look) -> dict[str, Any]:
     return {"color": look.fill, "pattern": hatch | {"size": 6, "solidity": 0.2}, "line": edge}
 
 
-def _marker_sizes(values: Sequence[Any]) -> list[int]:
-    """A few markers name a line. A point between two gaps always needs one, to be seen."""
-    every = -(-len(values) // _MOST_MARKERS)
-    padded = [None, *values, None]
-    return [
-        8 if at % every == 0 or (padded[at] is None and padded[at + 2] is None) else 0
-        for at in range(len(values))
-    ]
+def _markers(values: Sequence[Any]) -> dict[str, int]:
+    """A few markers name a line. With gaps, each point needs one, or a lone one would vanish."""
+    if any(value is None for value in values):
+        return {"size": 7 if len(values) <= 4 * _MOST_MARKERS else 4}
+    return {"size": 7, "maxdisplayed": _MOST_MARKERS}

@@ -1,6 +1,6 @@
 """Looks that can be told apart without color vision.
 
-Any two fills differ clearly in lightness or in hatching, and any two lines in dash or marker.
+Any two fills differ clearly in lightness or in hatching, and any two lines in their markers.
 """
 
 from collections.abc import Sequence
@@ -21,12 +21,12 @@ class Look:
 
 
 LOOKS = {
-    "blue": Look("#5b9fd4", "#2b7bba", INK, "", "solid", "circle"),
+    "blue": Look("#5b9fd4", "#2b7bba", INK, "", "10px,3px", "circle"),
     "red": Look("#b23a2f", "#b23a2f", "white", "", "solid", "triangle-down"),
     "amber": Look("#f0b840", "#c4880a", INK, ".", "dash", "triangle-up"),
     "navy": Look("#1c3557", "#1c3557", "white", "", "dashdot", "square"),
-    "teal": Look("#6cc0b0", "#1d8a78", INK, "\\", "longdash", "star"),
-    "purple": Look("#7a5aa6", "#7a5aa6", "white", "/", "dot", "x"),
+    "teal": Look("#6cc0b0", "#1d8a78", INK, "\\", "4px,4px", "star"),
+    "purple": Look("#7a5aa6", "#7a5aa6", "white", "/", "2px,5px", "x"),
     "gray": Look("#d5d9df", "#7f8995", INK, "", "dot", "diamond"),
     "brown": Look("#8a6242", "#8a6242", "white", "x", "longdashdot", "cross"),
     "pink": Look("#e8a3c0", "#c2588a", INK, "-", "dash", "pentagon"),

@@ -8,6 +8,8 @@ from typing import Any
 
 from senticli.errors import UsageError, unknown
 from senticli.exports.options import ReadOptions
+from senticli.exports.outputs import claim, write_whole
+from senticli.model.model import Model
 from senticli.pages.blocks import Section, Text
 from senticli.pages.page import render
 from senticli.reporting.census import Census, Counts
@@ -18,7 +20,6 @@ from senticli.reporting.findings import Findings, gather
 from senticli.reporting.groupings import breakdowns
 from senticli.reporting.labeled import Labeled
 from senticli.reporting.methods import methods, records
-from senticli.reporting.outputs import claim, write_whole
 from senticli.reporting.overview import overview
 from senticli.reporting.quotations import quotations
 from senticli.reporting.selection import Moment, select
@@ -75,7 +76,7 @@ def report(
     until: Moment = None,
     dedupe: str = "auto",
     prefix: str | None = None,
-    model: Place | None = None,
+    model: Place | Model | None = None,
     seed: int = 0,
     force: bool = False,
     on_progress: Callable[[int], None] | None = None,
@@ -136,7 +137,7 @@ def sample(
     until: Moment = None,
     dedupe: str = "auto",
     prefix: str | None = None,
-    model: Place | None = None,
+    model: Place | Model | None = None,
     seed: int = 0,
     force: bool = False,
     on_progress: Callable[[int], None] | None = None,

@@ -97,6 +97,7 @@ class Census:
 
     def _counted(self, table: Table, fields: Fields, position: int) -> Batch:
         counts, absent = self.counts, [None] * len(table)
+        table.posts.texts = list(map(_unguarded, table.posts.texts))
         times = table.posts.attributes.get("time", absent)
         keys, anonymous = _keys(table, times, position)
         kept = self._firsts(table, keys, anonymous)
@@ -146,8 +147,8 @@ class Census:
         return first
 
     def _class(self, target: str, cell: Any) -> str:
-        """Empty for a post without one. People touch up labeled files, so spelling makes no new class."""
-        name, met = tidy(str(cell)) if cell is not None else "", self._met[target]
+        """Empty for a skipped post. People touch up labeled files: spelling makes no new class."""
+        name, met = tidy(_unguarded(str(cell))) if cell is not None else "", self._met[target]
         if name and fold(name) not in met:
             if len(met) >= MOST_CLASSES:
                 raise SenticliError(f"The labels of {target} have over {MOST_CLASSES} classes.")
@@ -170,6 +171,11 @@ def _keys(table: Table, times: list[Any], position: int) -> tuple[np.ndarray, np
                 marks[row] = f"\0{position + row}" if anonymous[row] else f"{author}\0{time}"
     described = (f"{mark}\0{text}" for mark, text in zip(marks, table.posts.texts, strict=True))
     return keys_of(described), anonymous
+
+
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that `label` puts in a CSV cell to keep it from being a formula."""
+    return cell[1:] if cell.startswith(("'@", "'=", "'+", "'-")) else cell
 
 
 def _number(cell: Any) -> float:

@@ -23,6 +23,7 @@ from senticli.training.sheets import DRAW, KEY
 
 _ANOTHER = "Draw and code a new one with `senticli sample`"
 _UNLIKELY = 1e-4
+_ESCAPE = re.compile("_(?:x[0-9A-Fa-f]{4}_)+")  # how xlsx spells a control character
 
 
 @dataclass
@@ -72,7 +73,7 @@ class CodedSheet:
         self._coded = {target: coded for target in targets if (coded := _coded(rows, target))}
         if not self._coded:
             raise SenticliError(
-                f"The checked sheet has no codes for {' or '.join(targets)}. Fill it in and save it."
+                f"The checked sheet has no codes for {' or '.join(targets)}. Fill it in first."
             )
         self._rows = max(self._coded.values(), key=len)
         keys = [row.key for row in self._rows]
@@ -82,7 +83,7 @@ class CodedSheet:
         self._posts: dict[str, Post] = {}
 
     def find(self, batch: Batch) -> None:
-        for row in np.flatnonzero(np.isin(batch.keys, self._keys)):
+        for row in np.flatnonzero(np.isin(batch.keys, self._keys)).tolist():
             self._posts.setdefault(written_key(batch.keys[row]), batch.post(row))
 
     def checks(self, census: Census, sample: Sequence[Post]) -> dict[str, Check]:
@@ -173,7 +174,7 @@ def _coded(rows: list[_Row], target: str) -> list[_Row]:
 
 def _letters(text: str) -> str:
     """What no spreadsheet changes in a text."""
-    return "".join(filter(str.isalpha, text[:1000]))[:30]
+    return "".join(filter(str.isalpha, _ESCAPE.sub("", text[:1000])))[:30]
 
 
 def _not_ours() -> SenticliError:

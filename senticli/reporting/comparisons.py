@@ -16,6 +16,7 @@ from senticli.reporting.wording import Wording
 
 _MOST_BARS, _MOST_HASHTAGS = 36, 15  # 36 takes every province
 _MOST_ROWS, _MOST_COLUMNS, _MOST_PERIODS = 15, 15, 120  # of a heat map
+_MOST_MAPS = 8  # per target
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 
 
@@ -119,7 +120,7 @@ def _bars(
 def _heat_maps(
     breakdown: Breakdown, parts: list[Grouping], findings: Findings, say: Wording
 ) -> Iterator[Block]:
-    """One for each class. Time runs sideways."""
+    """One for each of the most frequent classes. Time runs sideways."""
     down, across = (1, 0) if parts[0].is_time else (0, 1)
     rows = _axis(breakdown, parts, down, _MOST_ROWS)
     columns = _axis(
@@ -134,10 +135,12 @@ def _heat_maps(
     charts = []
     for target, classes in findings.targets.items():
         shares = shares_of(shown.counts[target]).share.T.reshape(-1, *sizes.shape)
-        for name, look, share in zip(classes, looks(classes), shares, strict=True):
-            values = np.where(sizes, share, np.nan)
-            figure = figures.heat_map(row_names, column_names, values, marks, look)
-            title = say("pair_share", target=say.heading(target), name=say.term(name))
+        for at in sorted(np.argsort(-findings.totals[target], kind="stable")[:_MOST_MAPS]):
+            values = np.where(sizes, shares[at], np.nan)
+            figure = figures.heat_map(row_names, column_names, values, marks, looks(classes)[at])
+            # A cell of two posts must not set the scale for those of thousands.
+            figure["data"][0]["zmax"] = shares[at][sizes >= SMALL].max(initial=0) or 1
+            title = say("pair_share", target=say.heading(target), name=say.term(classes[at]))
             charts.append(Chart(figure, title))
     yield Grid(charts)
     notes = [say("pair_note", small=SMALL)]

@@ -15,6 +15,7 @@ from senticli.exports.options import ReadOptions
 from senticli.exports.sources import SUFFIXES, as_paths, find_inputs, suffix
 from senticli.labeling.meta import meta_path, read_meta
 from senticli.model import folder
+from senticli.model.model import Model
 from senticli.model.predictions import PREFIX
 
 _CONFIDENCE, _SKIPPED = "_confidence", "skipped"
@@ -63,7 +64,7 @@ class Labeled:
         sources: Any,
         options: ReadOptions,
         prefix: str | None = None,
-        model: str | PathLike[str] | None = None,
+        model: str | PathLike[str] | Model | None = None,
     ) -> None:
         given = as_paths(sources)
         self.paths = find_inputs(chain(*map(_labeled_in, given))) if given else []
@@ -71,7 +72,7 @@ class Labeled:
         self._prefix = prefix
         self._metas = {path: meta for path in self.paths if (meta := read_meta(path))}
         self.rejected = sum(meta["counts"]["rejected"] for meta in self._metas.values())
-        self.models = self._models(model)
+        self.models = self._models((model.path or model.name) if isinstance(model, Model) else model)
 
         recorded = [meta["options"] for meta in self._metas.values()]
         zones = (then.get("timezone") for then in recorded)

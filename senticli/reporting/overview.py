@@ -6,12 +6,13 @@ import numpy as np
 
 from senticli.pages import figures
 from senticli.pages.blocks import Block, Card, Chart, Grid, Section, Table, Text
-from senticli.pages.palette import looks
+from senticli.pages.palette import LOOKS, looks
 from senticli.reporting.findings import Findings
 from senticli.reporting.statistics import Shares
 from senticli.reporting.wording import Wording
 
 _ENOUGH_CODED = 100
+_RAW_AND_CORRECTED = (LOOKS["gray"], LOOKS["navy"])
 
 
 def overview(findings: Findings, say: Wording) -> Section:
@@ -34,7 +35,7 @@ def _raw(findings: Findings, target: str, say: Wording) -> Iterator[Block]:
     yield Table(
         [say(key) for key in ("class", "posts", "share", "low", "high")],
         list(zip(names, findings.totals[target], *raw, strict=True)),
-        title,
+        say("overall_table", target=say.heading(target)),
         ["", ",", *[".1%"] * 3],
         folded=True,
     )
@@ -60,12 +61,19 @@ def _corrected(findings: Findings, target: str, say: Wording) -> Iterator[Block]
         [[name, *row] for name, row in zip(names, check.confusion, strict=True)],
         say("confusion", target=say.heading(target)),
     )
-    yield Grid([Chart(figures.intervals(names, series, x_format=".0%"), title), confusion])
+    yield Grid(
+        [
+            Chart(
+                figures.intervals(names, series, x_format=".0%", styles=_RAW_AND_CORRECTED), title
+            ),
+            confusion,
+        ]
+    )
     yield Text(say("agreement", coded=check.coded, accuracy=check.accuracy, kappa=check.kappa))
     yield Table(
         [say("class"), say("posts"), *(h for n in both for h in (n, say("low"), say("high")))],
         list(zip(names, findings.totals[target], *raw, *corrected, strict=True)),
-        title,
+        say("overall_table", target=say.heading(target)),
         ["", ",", *[".1%"] * 6],
     )
 

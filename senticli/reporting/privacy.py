@@ -13,7 +13,7 @@ _MASKS = [
     for pattern, replacement in (
         (r"""<img\b[^<>]*?\balt=["']?(\[[^\]]{1,12}\])[^<>]*>""", r"\1"),
         (r"<span class=.?surl-text.?>(?!#)[^<]*</span>", " "),  # a link's title names its owner
-        (r"</?(?:a|span|br)\b[^<>]*>|<img [^<>]*\bsrc=.?(?:http|//)[^<>]*>", " "),
+        (r"</?(?:a|span|br)\b[^<>]*>|<a [^<>]*$|<img [^<>]*\bsrc=.?(?:http|//)[^<>]*>", " "),
         (r"&#?\w{2,8};", lambda match: html.unescape(match[0])),
         (r"[\x00-\x08\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\uf8ff]", ""),
         (r"(?:https?://|\b(?:www\.|(?:m\.)?weibo\.c(?:om|n)/))(?:(?!//@)[!-~])*", " "),
@@ -31,7 +31,8 @@ _PERSONAL = re.compile(
     r"(?:^|[\W_])(?:(?:screen|nick|user|author|at)[\W_]?names?|(?:at_)?users?|authors?|nick|"
     r"[bmu]id|idstr|mblogid|(?:user|author|note|comment|weibo|retweet|post)?[\W_]?id|"
     r"creator_hash|url|link|avatar|e?-?mail|phone)$"
-    r"|^name$|birth|生日|昵称|姓名|用户名|博主$|作者$|发帖人|用户$|(?:微博|用户|评论|者) ?id|链接|网址|主页|头像",
+    r"|^name$|birth|生日|昵称|姓名|用户名|博主$|作者$|发帖人|用户$|"
+    r"(?:微博|用户|评论|者) ?id|链接|网址|主页|头像",
     re.IGNORECASE,
 )
 

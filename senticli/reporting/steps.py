@@ -32,7 +32,7 @@ _NO_HOUR = 24
 
 def slots(times: list[date | None]) -> list[int | None]:
     """Each time's hour as a number, which is far quicker to count than a datetime."""
-    return [time and time.toordinal() * 25 + getattr(time, "hour", _NO_HOUR) for time in times]
+    return [t.toordinal() * 25 + getattr(t, "hour", _NO_HOUR) if t else None for t in times]
 
 
 def has_hour(slot: int) -> bool:

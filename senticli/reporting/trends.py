@@ -11,6 +11,7 @@ from senticli.pages.palette import looks
 from senticli.reporting.comparisons import attribute_caveats, share_table
 from senticli.reporting.findings import Findings
 from senticli.reporting.statistics import shares_of
+from senticli.reporting.steps import STEPS
 from senticli.reporting.tally import SMALL
 from senticli.reporting.timeline import Timeline
 from senticli.reporting.wording import Wording
@@ -23,7 +24,7 @@ def trends(findings: Findings, say: Wording) -> Section:
     if not timeline:
         return Section(say("time"), [Text(say("no_time"), "note")])
     sizes, shown = timeline.periods.sizes, timeline.charted
-    volume = figures.columns(timeline.labels[shown], sizes[shown])
+    volume = figures.columns(timeline.labels[shown], sizes[shown].tolist())
     blocks: list[Block] = [
         *attribute_caveats(["time"], findings, say),
         Chart(_dated(volume, timeline), say("volume", step=say.term(timeline.step))),
@@ -51,13 +52,13 @@ def _trend(timeline: Timeline, target: str, classes: list[str], say: Wording) ->
     figure["layout"]["yaxis"] |= {"rangemode": "tozero", "hoverformat": ".1%"}
     for trace in drawn(loose)["data"] if loose.any() else ():
         hollow = {"symbol": f"{trace['marker']['symbol']}-open", "color": trace["line"]["color"]}
-        marker = hollow | {"size": 6, "opacity": 0.6}
+        marker = hollow | {"size": 7}
         figure["data"].append(trace | {"mode": "markers", "marker": marker, "showlegend": False})
     rows = []
     for letter, shift in zip(ascii_uppercase, timeline.shifts(target), strict=False):
         figures.mark(figure, labels[shift.row], letter)
         when = (labels[shift.row], labels[shift.earlier])
-        change = (shift.before, shift.after, shift.after - shift.before)
+        change = (shift.before, shift.after, 100 * (shift.after - shift.before))
         rows.append([letter, *when, names[shift.column], *change])
 
     yield Chart(
@@ -68,7 +69,7 @@ def _trend(timeline: Timeline, target: str, classes: list[str], say: Wording) ->
     step = say.heading(timeline.step)
     if rows:
         rest = map(say, ("shift_from", "class", "before", "after", "change"))
-        formats = [*[""] * 4, ".1%", ".1%", "+.1%"]
+        formats = [*[""] * 4, ".1%", ".1%", "+.1f"]
         yield Table([say("shift"), step, *rest], rows, say("shifts", target=heading), formats, 4)
     else:
         yield Text(
@@ -89,5 +90,7 @@ def _dated(figure: Figure, timeline: Timeline) -> Figure:
             shape["x0"] = shape["x1"] = note["x"] = labels.index(note["x"])
     else:
         axis |= {"type": "date", "tickformat": timeline.format, "hoverformat": timeline.format}
-        axis["nticks"] = _FEW_STEPS
+        # Bars and lines get one range, so that they can be read against each other.
+        starts, half = timeline.periods.groups[timeline.charted], STEPS[timeline.step].longest / 2
+        axis |= {"nticks": _FEW_STEPS, "range": [str(starts[0] - half), str(starts[-1] + half)]}
     return figure

@@ -14,6 +14,7 @@ from senticli.reporting.privacy import masked
 _MOST_WORDS, _MOST_POSTS = 15, 3
 _FEWEST_POSTS = 3  # with a word; it also keeps out a name that one post drops
 _LEAST_SCORE = 1.96
+_LEAST_RATIO = 2  # or common words would win on a slight difference
 _PRIOR_POSTS = 20
 _QUOTABLE = range(8, 161)  # characters
 
@@ -22,6 +23,8 @@ _FUNCTION_WORDS = frozenset(
     """
     我们 你们 他们 她们 自己 这个 那个 这些 那些 这样 那样 这么 那么 这种 一个 一下 一些 就是 还是
     也是 都是 但是 可是 而且 因为 所以 如果 然后 或者 以及 已经 可以 的话 时候 其中 对于 关于 进行
+    真的 真是 什么 怎么 为什么 如何 没有 不是 是不是 不能 不会 只是 只能 这是 还有 现在 目前 今天
+    知道 觉得 看到 看着 表示 出来 起来 人家 大家 这里 一起 一样 一定 应该 可能 其实 有点 最后 直接
     the an and or but of to in on at for with from by as is are was were be been am it its this
     that these those you your we our they their he she his her me my have has had do does did
     """.split()  # noqa: SIM905
@@ -77,8 +80,9 @@ def _telling(inside: Counter[str], size: int, everywhere: Counter[str], total: i
         other, prior = everywhere[word] - count, _PRIOR_POSTS * everywhere[word] / total
         a, b = count + prior, size - count + _PRIOR_POSTS - prior
         c, d = other + prior, total - size - other + _PRIOR_POSTS - prior
-        score = math.log(a * d / (b * c)) / math.sqrt(1 / a + 1 / b + 1 / c + 1 / d)
-        if score > _LEAST_SCORE:
+        ratio = a * d / (b * c)
+        score = math.log(ratio) / math.sqrt(1 / a + 1 / b + 1 / c + 1 / d)
+        if score > _LEAST_SCORE and ratio >= _LEAST_RATIO:
             found.append(Word(word, count / size, other / (total - size), score))
     return sorted(found, key=lambda word: (-word.score, word.word))
 
@@ -98,7 +102,7 @@ def _typical(
         words = pool[row][1]
         return math.fsum(scores.get(word, 0) for word in words) / (len(words) + 5)
 
-    chosen = []
+    chosen: list[Post] = []
     while pool and len(chosen) < _MOST_POSTS:
         post, words = pool.pop(max(range(len(pool)), key=richness))
         chosen.append(post)

@@ -14,7 +14,7 @@ from xlsxwriter.worksheet import Worksheet
 from senticli.pages.blocks import Block, Grid, Quotes, Section, Table, Text
 from senticli.reporting.wording import Wording
 
-_NUMBER_FORMATS = {",": "#,##0", ".1%": "0.0%", "+.1%": "+0.0%;-0.0%", ".1f": "0.0"}
+_NUMBER_FORMATS = {",": "#,##0", ".1%": "0.0%", "+.1f": "+0.0;-0.0", ".1f": "0.0"}
 _NOT_IN_NAMES = str.maketrans(dict.fromkeys("[]:*?/\\'", " "))
 
 
@@ -30,9 +30,9 @@ def write_row(
     sheet: Worksheet, row: int, cells: Sequence[Any], style: Format | None = None
 ) -> None:
     for column, cell in enumerate(cells):
-        if isinstance(cell, str):
+        if isinstance(cell, str) and cell:
             # XlsxWriter copies a string between <r> and </r> into the file as XML.
-            text = cell.encode(errors="replace").decode() + " " * cell.endswith("</r>")
+            text = cell.encode(errors="replace").decode() + " " * cell.startswith("<r>")
             sheet.write_string(row, column, text, style)
         elif isinstance(cell, Real) and math.isfinite(cell):
             sheet.write_number(row, column, cell, style)

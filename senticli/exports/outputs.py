@@ -1,4 +1,4 @@
-"""Where a report or a sheet may be written."""
+"""Outputs that are written in one piece: where they may go, and how they get there."""
 
 from collections.abc import Iterable
 from os import PathLike
@@ -12,9 +12,11 @@ from senticli.exports.sources import as_paths
 def claim(
     output: str | PathLike[str], suffixes: tuple[str, ...], inputs: Iterable[Any], force: bool
 ) -> Path:
-    """Refuse, before any time is spent, a file that must not or could not be written."""
+    """Refuse, before any time is spent, a file that must not be written. No `suffixes`: any."""
     path = Path(output)
-    if path.suffix.lower() not in suffixes or path.is_dir():
+    if path.is_dir():
+        raise UsageError(f"'{path}' is a folder. Give the name of a file.")
+    if suffixes and path.suffix.lower() not in suffixes:
         raise UsageError(f"'{path}' must be the name of a file that ends in {suffixes[0]}.")
     if path.exists():
         files = (file for source in inputs for file in as_paths(source) or ())

@@ -1,0 +1,208 @@
+"""The figures and the screenshot of docs/report.md.
+
+python benchmarks/report.py coverage DATA_FOLDER    do corrected intervals hold the truth?
+python benchmarks/report.py uncertain DATA_FOLDER   does --uncertain beat a random sheet?
+python benchmarks/report.py scale DATA_FOLDER WORK_FOLDER [POSTS]
+python benchmarks/report.py screenshot OUT.png
+"""
+
+import gzip
+import json
+import random
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime, timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openpyxl
+import orjson
+
+import senticli
+from senticli.attributes.provinces import PROVINCES
+from senticli.exports.options import ReadOptions
+from senticli.model.predictions import Predictions
+from senticli.posts import Posts
+from senticli.reporting.statistics import corrected_shares, shares_of
+from senticli.studies.synthetic import synthetic_posts
+from senticli.training.dataset import read_dataset
+from senticli.training.metrics import confusion, scores
+
+Record = dict[str, Any]
+
+#: Fits on labeled records, and gives a function from texts to predictions.
+Learner = Callable[[list[Record], int], Callable[[list[str]], Predictions]]
+
+#: Corpus, its column of labels, and the model's target.
+POPULATIONS = (
+    ("smp2020/test-usual", "sentiment", "sentiment"),
+    ("smp2020/test-usual", "emotion", "emotion"),
+    ("smp2020/test-virus", "sentiment", "sentiment"),
+    ("smp2020/test-virus", "emotion", "emotion"),
+    ("events/waimai", "label", "sentiment"),
+)
+EVENTS = ("events/waimai", "events/nlpcc2012-opinions")
+
+
+def read(folder: str, name: str) -> list[Record]:
+    with gzip.open(Path(folder, f"{name}.jsonl.gz"), "rt", encoding="utf-8") as lines:
+        return list(map(json.loads, lines))
+
+
+def simulate_checks(
+    truth: np.ndarray, guess: np.ndarray, classes: int, draws: int = 500, coded: int = 300
+) -> dict[str, float]:
+    """Means over draws and over the classes that occur. Widths and errors are in points."""
+    true = np.bincount(truth, minlength=classes) / len(truth)
+    predicted = np.bincount(guess, minlength=classes)
+    generator, results = np.random.default_rng(0), []
+    for _ in range(draws):
+        rows = generator.choice(len(truth), coded, replace=False)
+        matrix = confusion(truth[rows], guess[rows], classes)[:, :-1]
+        ours, alone = corrected_shares(matrix, predicted), shares_of(matrix.sum(axis=1))
+        held = (ours.low <= true) & (true <= ours.high)
+        results.append([held, ours.high - ours.low, alone.high - alone.low, abs(ours.share - true)])
+    means = 100 * np.mean(results, axis=0)[:, true > 0].mean(axis=1)
+    raw = 100 * abs(predicted / len(guess) - true)[true > 0]
+    names = ("coverage", "width", "width coded alone", "error", "raw error", "worst raw error")
+    return dict(zip(names, [*means, raw.mean(), raw.max()], strict=True))
+
+
+def coverage(folder: str) -> None:
+    model = senticli.load("weibo")
+    for corpus, column, target in POPULATIONS:
+        records = [record for record in read(folder, corpus) if record.get(column)]
+        classes = model.targets[target]
+        predictions = model.judge(Posts([record["text"] for record in records]))
+        judged = predictions.skipped == 0
+        truth = np.array([classes.index(record[column]) for record in records])[judged]
+        guess = predictions.probabilities[target].argmax(axis=1)[judged]
+        figures = simulate_checks(truth, guess, len(classes))
+        shown = ", ".join(f"{name} {value:.1f}" for name, value in figures.items())
+        print(f"{corpus} {target} ({len(truth):,} posts): {shown}")
+
+
+def simulate_round(
+    records: Sequence[Record], learn: Learner, seed: int, first: int = 200, more: int = 300
+) -> dict[str, float]:
+    """Macro-F1 on held-out posts after `first` random labels, and after `more` of each kind."""
+    distinct = list({record["text"]: record for record in records}.values())
+    random.Random(seed).shuffle(distinct)
+    held = len(distinct) // 3
+    test, known, pool = distinct[:held], distinct[held : held + first], distinct[held + first :]
+
+    def macro_f1(judge: Callable[[list[str]], Predictions]) -> float:
+        predictions = judge([record["text"] for record in test])
+        classes = predictions.targets["label"]
+        truth = np.array([classes.index(record["label"]) for record in test])
+        guess = predictions.probabilities["label"].argmax(axis=1)
+        return float(scores(confusion(truth, guess, len(classes))).macro_f1)
+
+    judge = learn(known, seed)
+    results = {"first": macro_f1(judge)}
+    texts = [record["text"] for record in pool]
+    columns = {"id": range(len(pool)), "text": texts} | judge(texts).columns()
+    labeled = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    with tempfile.TemporaryDirectory() as scratch:
+        for kind in ("random", "uncertain"):
+            path = Path(scratch, f"{kind}.xlsx")
+            senticli.sample(labeled, path, n=more, uncertain=kind == "uncertain", seed=seed)
+            header, *rows = openpyxl.load_workbook(path).active.values
+            coded = [pool[int(row[header.index("id")])] for row in rows]
+            results[kind] = macro_f1(learn(known + coded, seed))
+    return results
+
+
+def learn_as_train_does(records: list[Record], seed: int) -> Callable[[list[str]], Predictions]:
+    from senticli.training.fit import fit
+    from senticli.training.plan import Plan
+
+    dataset = read_dataset(records, ReadOptions(), ["label"], attributes=())
+    trained, targets = fit(dataset, Plan(seed=seed)), {"label": dataset.targets["label"].classes}
+    return lambda texts: Predictions(
+        targets, trained.probabilities(Posts(texts)), np.zeros(len(texts), np.uint8)
+    )
+
+
+def uncertain(folder: str, seeds: str = "5") -> None:
+    for corpus in EVENTS:
+        records = read(folder, corpus)
+        rounds = [simulate_round(records, learn_as_train_does, seed) for seed in range(int(seeds))]
+        means = ", ".join(f"{k} {np.mean([r[k] for r in rounds]):.3f}" for k in rounds[0])
+        gains = " ".join(f"{r['uncertain'] - r['random']:+.3f}" for r in rounds)
+        print(f"{corpus}: {means}; gain by seed {gains}", flush=True)
+
+
+def _many_posts(folder: str) -> Iterator[Record]:
+    """Real texts and their labels, with synthetic attributes. A tenth get a unique hashtag."""
+    texts = [record["text"] for record in read(folder, "unlabeled")[::3]]
+    labels = senticli.load("weibo-fast").predict(texts)
+    attributes, pick = synthetic_posts(20_000), random.Random(0)
+    provinces, start = list(PROVINCES), datetime(2025, 1, 1)
+    for number in range(10**9):
+        row = pick.randrange(len(texts))
+        yield (
+            pick.choice(attributes)
+            | labels[row]
+            | {
+                "id": str(5 * 10**15 + number),
+                "text": f"{texts[row]} {number}" + f"#话题{number}#" * (number % 10 == 0),
+                "user": str(10**9 + pick.randrange(2_000_000)),
+                "location": pick.choice(provinces),
+                "time": str(start + timedelta(seconds=pick.randrange(90 * 86_400))),
+            }
+        )
+
+
+def scale(folder: str, work: str, posts: str = "1000000") -> None:
+    from speed_timing import Timing
+
+    path, page = Path(work, f"{posts}.labeled.jsonl"), Path(work, "report.html")
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            records = islice(_many_posts(folder), int(posts))
+            file.writelines(orjson.dumps(record) + b"\n" for record in records)
+    timing = Timing()
+    timing.run([sys.executable, "-m", "senticli", "report", path, "-o", page, "--force"])
+    print(
+        f"{int(posts):,} posts: {timing.seconds:.1f} s, {timing.cpu_seconds:.1f} s of CPU, "
+        f"{timing.megabytes:.0f} MB of memory, a page of {page.stat().st_size / 1e6:.1f} MB"
+    )
+
+
+def screenshot(output: str) -> None:
+    """Of a corrected report on synthetic posts, whose own labels stand in for a coder."""
+    from playwright.sync_api import sync_playwright
+
+    posts = synthetic_posts(6000)
+    truth = {post["text"]: post.pop("label") for post in posts}
+    with tempfile.TemporaryDirectory() as scratch:
+        export, labeled, sheet, page = (
+            Path(scratch, name) for name in ("a.jsonl", "b.jsonl", "sheet.xlsx", "report.html")
+        )
+        export.write_bytes(b"\n".join(map(orjson.dumps, posts)))
+        senticli.label(export, labeled)
+        senticli.sample(labeled, sheet, target="sentiment")
+        workbook = openpyxl.load_workbook(sheet)
+        for _, text, code, *_ in workbook.active.iter_rows(min_row=2):
+            code.value = truth[text.value]
+        workbook.save(sheet)
+        senticli.report(labeled, page, checked=sheet, title="Opinion report on synthetic posts")
+        with sync_playwright() as driver:
+            browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+            tab = browser.new_page(viewport={"width": 1180, "height": 1040})
+            tab.goto(page.as_uri())
+            tab.wait_for_selector("body[data-drawn]")
+            tab.screenshot(path=output)
+
+
+if __name__ == "__main__":
+    commands = {job.__name__: job for job in (coverage, uncertain, scale, screenshot)}
+    if len(sys.argv) < 3 or sys.argv[1] not in commands:
+        sys.exit(__doc__)
+    commands[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,177 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import senticli
+from senticli.errors import SenticliError, UsageError
+from senticli.reporting.duplicates import Seen
+
+NOON = "2025-03-01 12:00"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "duplicates"),
+    [
+        ({"id": 1}, {"id": "1", "user": "b"}, 1),
+        ({"id": 1}, {"id": 2}, 0),
+        ({"id": "4.99E+15"}, {"id": "4.99E+15", "text": "另一条"}, 0),
+        ({"user": "a", "time": NOON}, {"user": "a", "time": "2025/3/1 12:00"}, 1),
+        ({"user": "a", "time": NOON}, {"user": "b", "time": NOON}, 0),
+        ({"user": "a", "time": NOON}, {"user": "a", "time": "2025-03-01 12:01"}, 0),
+        ({"time": NOON}, {"time": NOON}, 1),
+        ({"time": "2025-03-01"}, {"time": "2025-03-01"}, 0),
+        ({}, {}, 0),
+    ],
+)
+def test_what_a_duplicate_is(post, one, other, duplicates):
+    counts = senticli.report([post(**one), post(**other)]).counts
+    assert (counts.read, counts.duplicates, counts.counted) == (2, duplicates, 2 - duplicates)
+
+
+@pytest.mark.parametrize(
+    ("dedupe", "counted"), [("auto", 4), ("none", 5), ("text", 2), ("id", 4), ("author，text", 3)]
+)
+def test_dedupe_names_the_fields(post, dedupe, counted):
+    records = [post(id=1, user="a"), post(id=1, user="a"), post(id=2, user="a")]
+    records += [post(user="b"), post("别的", user="b")]
+    assert senticli.report(records, dedupe=dedupe).counts.counted == counted
+
+
+@given(st.lists(st.lists(st.integers(0, 40), max_size=12)))
+def test_seen_is_a_set(batches):
+    seen, model = Seen(), set()
+    for keys in batches:
+        firsts = [key not in model and not model.add(key) for key in keys]
+        assert seen.add(np.array(keys, np.uint64)).tolist() == firsts
+
+
+def test_every_record_is_accounted_for(post, save, tables):
+    first = save([post(id=1, time=NOON), post("", None, id=2), post(id=3)], "a.jsonl")
+    second = save([post(id=1, time=NOON), post(id=4, time="2025-02-01")], "b.jsonl")
+    second.write_text(second.read_text() + "{broken\n")
+    assert dict(tables([first, second], since="2025-03-01")["Records"][1:]) == {
+        "Read": 5,
+        "Dropped as duplicates": 1,
+        "Skipped by the model": 1,
+        "of which empty": 1,
+        "Outside the chosen period": 1,
+        "Without a time to place in the period": 1,
+        "Counted in this report": 1,
+        "Lines that were no record, not among those read": 1,
+    }
+
+
+def test_until_includes_its_whole_day_in_the_posts_zone(post):
+    times = ["2025-03-01 00:00", "2025-03-01 23:59", "2025-03-01", "2025-03-01T16:00:00Z"]
+    records = [post(id=number, time=time) for number, time in enumerate(times)]
+    day = {"since": "2025-03-01", "until": "2025-03-01"}
+    assert senticli.report(records, **day).counts.counted == 3
+    assert senticli.report(records, **day, timezone="UTC").counts.counted == 4
+
+
+def test_a_repeated_header_is_no_post_and_a_repeated_post_is_a_duplicate(cli, tmp_path):
+    header = "微博id,微博正文\n"
+    (tmp_path / "a.csv").write_text(f"{header}Ab1,好吃\n{header}Ab1,好吃\nAb2,难吃\n", "utf-8")
+    cli("label", "a.csv")
+    assert "Counted 2 of 3 records (duplicates: 1)" in cli("report", ".").err
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.parquet"])
+def test_every_format_gives_the_same_report(examples, labeled_examples, tmp_path, name):
+    senticli.label(examples / "labeled.jsonl", tmp_path / name, workers=1)
+    assert senticli.report(tmp_path / name).html == senticli.report(labeled_examples).html
+
+
+def test_a_csv_cell_that_was_kept_from_being_a_formula_reads_as_it_was(save, tmp_path):
+    path = save([{"id": 1, "text": "@小林 太好了"}], "a.jsonl")
+    outputs = [senticli.label(path, tmp_path / name).output for name in ("b.csv", "b.jsonl")]
+    assert senticli.report(outputs).counts.duplicates == 1
+
+
+def test_a_dataframe_gives_the_same_shares(examples, labeled_examples):
+    frame = senticli.label(pd.read_json(examples / "labeled.jsonl", lines=True), workers=1)
+    assert senticli.report(frame).shares == senticli.report(labeled_examples).shares
+
+
+def test_it_reads_as_label_did_from_any_folder(cli, save, tmp_path, monkeypatch, tables):
+    save([{"说": "太好了", "谁": 7, "time": "2025-03-01T23:00:00Z"}], "a.jsonl")
+    (tmp_path / "people.csv").write_text("user_id,gender,level\n7,f,gold\n")
+    reading = ("--text-column", "说", "--map", "author=谁", "--users", "people.csv")
+    cli("label", "a.jsonl", "-o", "b.csv", *reading, "--prefix", "m_", "--timezone", "UTC")
+    monkeypatch.chdir(tmp_path.parent)
+    found = tables(tmp_path / "b.csv", by="level", step="day")
+    assert found["Table: Sentiment by Gender"][1][:2] == ("female", 1)
+    assert found["Table: Sentiment by level"][1][:2] == ("gold", 1)
+    assert found["Table: Sentiment by Day"][1][:2] == ("2025-03-01", 1)
+
+
+def test_without_the_meta_file_the_columns_say_enough():
+    rows = [("甲", "支持"), ("乙", "反对"), ("丙", " 支持")]
+    records = [
+        {"text": text, "x_stance": name, "x_stance_confidence": 1, "x_skipped": None}
+        for text, name in rows
+    ]
+    shares = senticli.report(records).shares["stance"]
+    assert {name: round(share.share, 2) for name, share in shares.items()} == {
+        "支持": 0.67,
+        "反对": 0.33,
+    }
+
+
+def test_the_breakdown_by_an_attribute_that_the_model_used_says_so(labeled_examples, tmp_path):
+    meta = json.loads(labeled_examples.with_suffix(".jsonl.meta.json").read_bytes())
+    meta["model"] |= {"attributes": ["age"], "path": "/home/li/mine", "name": "/home/li/mine"}
+    (tmp_path / "a.jsonl").write_bytes(labeled_examples.read_bytes())
+    (tmp_path / "a.jsonl.meta.json").write_text(json.dumps(meta))
+    html = senticli.report(tmp_path / "a.jsonl").html
+    assert html.count("The model used this attribute") == 1
+    assert "The model used this attribute (age)" in html.split("<h3>Age</h3>")[1][:100]
+    assert "“mine”" in html and "/home/li" not in html
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"since": "yesterday"}, "--since takes a date"),
+        ({"since": "2025-03-02", "until": "2025-03-01"}, "later than"),
+        ({"dedupe": "txet"}, "Did you mean 'text'"),
+        ({"by": "provnce"}, "Did you mean 'province'"),
+        ({"by": "day,age,gender"}, "a column or a pair"),
+        ({"step": "daily"}, "no step 'daily'"),
+        ({"step": "hour"}, "no time of day"),
+        ({"lang": "cn"}, "no language"),
+        ({"output": "report.csv"}, "ends in .html"),
+    ],
+)
+def test_wrong_usage(post, options, message):
+    with pytest.raises(UsageError, match=message):
+        senticli.report([post(time="2025-03-01")], **options)
+
+
+def test_nothing_to_report(post, save):
+    with pytest.raises(SenticliError, match="Run `senticli label`"):
+        senticli.report([{"text": "好", "sentiment": "positive"}])
+    with pytest.raises(SenticliError, match="skipped them all"):
+        senticli.report([post("", None)])
+    with pytest.raises(SenticliError, match="No post lies in that period"):
+        senticli.report([post(time=NOON)], until="2020-01-01")
+    with pytest.raises(SenticliError, match="holds no posts"):
+        senticli.report(save([]))
+    other = {"text": "好", "pred_stance": "a", "pred_stance_confidence": 1}
+    with pytest.raises(SenticliError, match="one model"):
+        senticli.report([save([post()], "a.jsonl"), save([other], "b.jsonl")])
+
+
+def test_an_output_is_replaced_only_by_force_and_an_input_never(cli, population, save, code):
+    path = save(population)
+    cli("sample", path, "-o", "sheet.xlsx")
+    assert "--force" in cli("sample", path, "-o", "sheet.xlsx", status=1).err
+    checked = ("report", path, "--checked", code("sheet.xlsx"))
+    assert "an input" in cli(*checked, "--tables", "sheet.xlsx", "--force", status=1).err
+    assert "Corrected" in cli(*checked).out
+    assert "--force" in cli(*checked, status=1).err
+    cli(*checked, "--force")
