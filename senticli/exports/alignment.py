@@ -5,9 +5,12 @@ So the cells of such a row count only as far as their values show that they stan
 """
 
 import re
+from itertools import compress, count, dropwhile
+from operator import not_
 from typing import Any
 
 from senticli.attributes.values import COUNTS, parse, unparsed
+from senticli.exports import names
 from senticli.exports.rows import Alignment, RowRecords
 
 #: In 2025, weibo-crawler wrote an unnamed Live Photo cell after this column.
@@ -22,28 +25,60 @@ _STOP_AFTER = "是否原创"
 #: Values that hardly any other field has, so they prove that a cell stands in place.
 _ANCHORS = ("time", "gender", "birthday")
 
-_DAY = re.compile(r"\s*\d{4}[-/]\d\d?[-/]\d")
+_DAY = re.compile(r"\s*\d{4}[-/]\d\d?[-/]\d[\d:T+.\s]*")
+_DAY_OR_EPOCH = re.compile(r"\s*\d{4}[-/]\d\d?[-/]\d|\d{10}")
 _MOMENT = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?[ T]\d\d?:\d\d")
+
+
+def misfits(records: RowRecords) -> list[int]:
+    """The rows with a number of cells that their header doesn't explain."""
+    stop = records.header.positions.get(_STOP_AFTER, -2) + 1
+    return [at for at in records.ragged if len(records.rows[at]) != stop]
 
 
 def align(records: RowRecords, columns: dict[str, str]) -> Alignment:
     positions = records.header.positions
     places = {name: positions[column] for name, column in columns.items() if column in positions}
-    alignment = Alignment()
+    alignment, width = Alignment(), len(positions)
     if _GAP_AFTER in positions and "time" in places:
         _mend_weibo_crawler(records, alignment, positions.get("日期", places["time"]))
-    width, stop = len(positions), positions.get(_STOP_AFTER, -2) + 1
-    odd = {
-        at: row
-        for at in records.ragged
-        if len(row := alignment.moved.get(at, records.rows[at])) not in (width, stop)
-    }
-    alignment.misfits = len(odd.keys() | alignment.moved.keys())
-    if odd:
+    odd = {at: records.rows[at] for at in misfits(records)}
+    if surplus := _surplus_columns(records.header.columns):
+        width, end = surplus[0], surplus[-1] + 1
+        odd = {at: row[:end] for at, row in enumerate(records.rows) if any(row[width:end])}
+    for at, row in alignment.moved.items():
+        odd[at] = row[:width] if surplus else row
+    if odd := {at: row for at, row in odd.items() if len(row) != width}:
         checks = {name: at for name, at in places.items() if name in (*_ANCHORS, *COUNTS, "age")}
         sure = _sure_cells(list(odd.values()), checks, width)
         alignment.sure = {at: cells for at, cells in zip(odd, sure, strict=True) if cells < width}
+    if "time" in places:
+        shifted = _shifted(records, places["time"])
+        alignment.sure |= {at: 0 for at in shifted if at not in alignment.moved}
     return alignment
+
+
+def _surplus_columns(columns: list[str]) -> list[int]:
+    """In a labeled file, where the cells went that the input had no header for."""
+    if not columns[-1].endswith("skipped"):
+        return []
+    added = (columns[-1].removesuffix("skipped"), names.SOURCE_FILE)
+    own = list(dropwhile(lambda column: column.startswith(added), reversed(columns)))
+    return list(range(len(list(dropwhile(names.is_unnamed, own))), len(own)))
+
+
+def _shifted(records: RowRecords, day: int) -> list[int]:
+    """Rows with their date beside its column. Padding, as by Excel, hides that they don't fit."""
+    columns = records.header.columns
+    cells = map(str, records.column(columns[day]))
+    undated = list(compress(count(), map(not_, map(_DAY_OR_EPOCH.match, cells))))
+    near = range(max(day - 2, 0), min(day + 3, len(columns)))
+    beside = [at for at in near if not names.may_hold_dates(columns[at])]
+    return [row for row in undated if any(_is_day(records.rows[row], at) for at in beside)]
+
+
+def _is_day(row: list[Any], at: int) -> bool:
+    return at < len(row) and _DAY.fullmatch(str(row[at])) is not None
 
 
 def _mend_weibo_crawler(records: RowRecords, alignment: Alignment, day: int) -> None:
@@ -51,7 +86,7 @@ def _mend_weibo_crawler(records: RowRecords, alignment: Alignment, day: int) -> 
     gap, moment = positions[_GAP_AFTER] + 1, positions.get(_TIME_AFTER, -2) + 1
     named = "完整日期" in positions
     for at, row in enumerate(records.rows):
-        if len(row) > day + 1 and not _DAY.match(str(row[day])) and _DAY.match(str(row[day + 1])):
+        if not _is_day(row, day) and _is_day(row, day + 1):
             row = alignment.moved[at] = row[:gap] + row[gap + 1 :]
         if not named and 0 < moment < len(row) and _MOMENT.match(str(row[moment])):
             alignment.times[at] = row[moment]

@@ -47,8 +47,7 @@ def first_newline(head: bytes) -> bytes:
 
 
 def block_bytes(head: bytes, newline: bytes) -> int:
-    sample = head[:65536]
-    line = len(sample) // (sample.count(newline) + 1)
+    line = len(head) // (head.count(newline) + 1)
     return min(max(line, 8) * BLOCK_RECORDS, 2 * limits.MEGABYTE)
 
 

@@ -8,7 +8,7 @@ import csv
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Any
 
 BOM = "\ufeff"
@@ -59,11 +59,11 @@ class Dialect:
         delimiter = re.escape(self.delimiter.encode(self.encoding))
         closed = rb'%b" *+(?=%b|\r*+%b)' % (_BODY.encode(), delimiter, self.newline.encode())
         plain = rb'(?:[^"]++|%b|%b)*+' % (inner, closed)
-        return re.compile(plain), re.compile(closed), re.compile(_BODY.encode() + rb'"?[ \r]*+')
+        return re.compile(plain), re.compile(closed), re.compile(_BODY.encode() + rb'(" *+\r*+)?\Z')
 
     def record_end(self, buffer: bytes, at: int, final: bool) -> int | None:
         """The first line end after `at` that is outside quotes, found without making any cell."""
-        plain, closed, body = self._cutting
+        plain, closed, to_end = self._cutting
         done = 0
         while end := buffer.find(self.newline.encode(), max(at, done)) + 1:
             if buffer.find(b'"', done, end) < 0:
@@ -72,8 +72,8 @@ class Dialect:
                 return end
             if match := closed.match(buffer, done):
                 done = match.end()
-            elif not final and _end(body, buffer, done, len(buffer)) == len(buffer):
-                return None  # it may yet close
+            elif (match := to_end.match(buffer, done)) and (match[1] or not final):
+                return None  # it closes where the bytes end, or may yet close
             else:
                 done += 1
         return None
@@ -122,7 +122,7 @@ class Dialect:
                 texts[row] = self.newline.join(lines[starts[row] : starts[row + 1]])
                 if row not in odd:  # the lines were read without their ends
                     rows[row] = next(self._reader([texts[row]]))
-        split.texts = [text.rstrip("\r") for text in texts]
+        split.texts = list(map(str.rstrip, texts, repeat("\r")))
         for row in range(len(rows)) if self.padded else odd:
             split.texts[row] = self.write(rows[row]) if rows[row] else ""
 

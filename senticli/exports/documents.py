@@ -17,8 +17,11 @@ _BLOCK = limits.MEGABYTE
 #: A smaller document is parsed whole. A larger one is walked key by key, down to its lists.
 _WHOLE = 2 * limits.MEGABYTE
 
+#: A line that people put around JSON. It becomes a reject.
+REMARK = rb"(?://|#|```)[^\n]*+"
+
 _GAP = re.compile(rb"(?:[\s,:]++|" + BOM + rb")*+")
-_SCALAR = re.compile(STRING + rb'|[^\s,:"\[\]{}]++', re.DOTALL)
+_SCALAR = re.compile(STRING + b"|" + REMARK + rb'|[^\s,:"\[\]{}]++', re.DOTALL)
 _OPENING = re.compile(rb"\{\s*" + STRING)
 _ELEMENTS = msgspec.json.Decoder(list[msgspec.Raw])
 

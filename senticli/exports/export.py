@@ -25,7 +25,7 @@ from senticli.exports.dialect import Dialect
 from senticli.exports.formats import first_records, open_objects, open_stream
 from senticli.exports.joining import UsersFile
 from senticli.exports.options import ReadOptions
-from senticli.exports.parser import SOURCE_FILE, Parser
+from senticli.exports.parser import Parser
 from senticli.exports.rows import Header
 from senticli.exports.sources import STANDARD_INPUT, as_paths, find_inputs
 from senticli.exports.streams import Stream
@@ -43,6 +43,7 @@ class Export:
     path: Path | None  # None for posts in memory
     encoding: str | None  # None unless the file is text
     columns: list[str]  # nested ones as a.b; in JSON, those of the first block
+    all_columns: list[str]  # with those of the users table
     header: Header | None  # of delimited text and sheets
     dialect: Dialect | None  # of delimited text
     size: int | None  # what `Block.done` counts up to; None for a pipe
@@ -77,14 +78,16 @@ class Export:
         layout = recognize_posts(self.name, sample, chosen) if sample else Layout({"text": "text"})
         self._users = users or (UsersFile(options) if options.users is not None else None)
         self._joined = self._users.joined_to(layout, chosen) if self._users else {}
-        everywhere = self.columns + (self._users.columns if self._users else [])
-        for column in chosen.values():
-            if column and sample and not any(map(find_column, [column] * 2, self._headers())):
-                raise unknown("column", column, everywhere)
+        theirs = self._users.columns if self._users else []
+        self.all_columns = self.columns + theirs
+        for column in filter(None, chosen.values()):
+            if sample and not (find_column(column, self.columns) or find_column(column, theirs)):
+                raise unknown("column", column, self.all_columns)
 
         decoder = reading.decoder
         if isinstance(decoder, DelimitedDecoder):
-            decoder = replace(decoder, least=self.columns.index(layout.columns["text"]) + 1)
+            text = decoder.header.positions.get(layout.columns["text"], 0)
+            decoder = replace(decoder, least=text + 1)
         self.parser = Parser(
             decoder,
             layout,
@@ -98,9 +101,6 @@ class Export:
                 f"{self.name} has no column of authors to join --users on. "
                 f"Name it with --map author=COLUMN.\nColumns: {listing(self.columns)}."
             )
-
-    def _headers(self) -> list[list[str]]:
-        return [self.columns, self._users.columns if self._users else []]
 
     def _file_author(self, layout: Layout) -> str | None:
         folded = set(map(names.fold, self.columns))
@@ -120,8 +120,8 @@ class Export:
         for name, other in (("age", "birthday"), ("author", "nickname")):
             if other in columns:
                 columns.setdefault(name, columns[other])
-        if SOURCE_FILE in self.columns:
-            columns.setdefault("author", SOURCE_FILE)
+        if names.SOURCE_FILE in self.columns:
+            columns.setdefault("author", names.SOURCE_FILE)
         order = ("text", "id", "author", *ATTRIBUTES)
         return {name: columns[name] for name in order if name in columns}
 

@@ -8,6 +8,7 @@ from senticli.exports.blocks import BLOCK_RECORDS, Block, Position
 from senticli.exports.columnar import open_frame, open_parquet
 from senticli.exports.delimited import open_delimited
 from senticli.exports.jsonl import is_json, open_json
+from senticli.exports.limits import MEGABYTE
 from senticli.exports.records import ObjectRecords, Reading, Records
 from senticli.exports.rows import RowRecords
 from senticli.exports.streams import Stream
@@ -64,7 +65,11 @@ def _decode_objects(block: Block, wanted: Collection[str] | None) -> ObjectRecor
 def first_records(reading: Reading) -> Records:
     """The first block that has any record, to recognize the columns by."""
     records: Records = ObjectRecords([])
-    for block in islice(reading.blocks(None, True), 8):
+    blocks = reading.blocks(None, True)
+    for block in islice(blocks, 8):
+        # A short file shows the same columns with or without its last line end.
+        if reading.newline and len(block.data) < MEGABYTE and (more := next(blocks, None)):
+            block.data += more.data
         if len(records := reading.decoder(block, None)):
             break
     if not len(records) and (header := getattr(reading.decoder, "header", None)):

@@ -76,6 +76,8 @@ def headless_names(name: str, rows: Rows, width: int, chosen: str | None) -> lis
     """The columns of a table without a header. Of several, the user must pick the text."""
     if width == 1:
         return ["text"]
+    if not chosen and not any(filled(row[1:]) for row in rows):
+        chosen = "0"
     if not (chosen and chosen.isdecimal()):
         words = [[str(cell) * (not is_number(cell)) for cell in row] for row in rows]
         lengths = [sum(len(row[at]) for row in words if at < len(row)) for at in range(width)]

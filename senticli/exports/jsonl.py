@@ -13,7 +13,7 @@ import msgspec
 
 from senticli.exports import limits, pages
 from senticli.exports.blocks import Block, Position, block_bytes, cut_lines, first_newline, line_end
-from senticli.exports.documents import Scanner, split_values
+from senticli.exports.documents import REMARK, Scanner, split_values
 from senticli.exports.objects import BOM, JsonRecords, dump, load
 from senticli.exports.records import Reading, Reject
 from senticli.exports.sources import suffix
@@ -22,6 +22,7 @@ from senticli.exports.streams import Stream
 _START = re.compile(rb'\s*(?:\[\s*)*(?:\{\s*["}]|(?<=[\[\s])\]\s*$)|\s*\[\s*"')
 _RECORD_LINE = re.compile(rb'\s*\{\s*".*\}\s*', re.DOTALL)
 _ARRAY = re.compile(rb'\s*\[\s*[\[\]{"]')
+_REMARKS = re.compile(rb"\A(?:%b\n){1,5}" % REMARK)
 _LIST = re.compile(rb':\s*\[\s*\{\s*"')
 _LINE_BREAK = re.compile(rb"[\r\n]\s*")
 
@@ -110,6 +111,7 @@ def _open_pages(
 
 
 def is_json(stream: Stream, head: bytes) -> bool:
+    head = _REMARKS.sub(b"", head) or head
     lines = [line for line in head[:65536].splitlines()[:20] if line.strip()]
     records = sum(bool(_RECORD_LINE.fullmatch(line)) for line in lines)
     if suffix(stream.path) in (".jsonl", ".ndjson", ".json") and (records or head[:1] in b"[{"):
@@ -119,7 +121,7 @@ def is_json(stream: Stream, head: bytes) -> bool:
 
 def open_json(stream: Stream, head: bytes, text_column: str | None) -> Reading:
     newline = first_newline(head)
-    if _is_lines(stream, head, newline):
+    if _is_lines(stream, _REMARKS.sub(b"", head), newline):
         size = block_bytes(head, newline)
 
         def lines(start: Position | None, peek: bool) -> Iterator[Block]:

@@ -107,12 +107,16 @@ WRAPPERS = ("data.", "mblog.", "_source.", "post.", "status.", "tweet.", "weibo.
 #: A full time -> the column with its day alone, for the rows that were written before it existed.
 ROUGH_TIMES = {"完整日期": "日期", "full_created_at": "created_at"}
 
+#: The column in which a merged output names each record's file.
+SOURCE_FILE = "source_file"
+
 #: Crawlers that write a file per author have these columns.
 FILE_PER_AUTHOR = [_folded("bid 正文"), _folded("微博id 微博正文")]
 
 #: Scraped pages show no number for zero, so beside these texts a blank count is 0.
 SCRAPED_TEXTS = _folded("博文 博文内容 发布内容")
 
+_DATES = re.compile("time|date|day|seen|_at$|时间|時間|日")
 _LABELS = _folded("label labels sentiment emotion polarity 标签 情感 情感倾向 情感极性 情绪")
 
 _TEXTS = frozenset(NAMES["text"] + MAYBE_TEXT)
@@ -136,6 +140,10 @@ def is_known(name: str) -> bool:
 def is_label(name: str) -> bool:
     """Whether a column holds classes, be they people's or a model's."""
     return fold(name.removeprefix("pred_")) in _LABELS
+
+
+def may_hold_dates(name: str) -> bool:
+    return is_text(name) or is_unnamed(name) or _DATES.search(name.lower()) is not None
 
 
 def unnamed(position: int) -> str:

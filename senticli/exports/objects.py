@@ -95,7 +95,7 @@ class JsonRecords(Records):
         return picked
 
     def _odd_line(self, at: int) -> dict[str, Any] | None:
-        line = self.lines[at] = self.lines[at].removeprefix(BOM).strip()
+        line = self.lines[at] = self.lines[at].removeprefix(BOM).removesuffix(b",").strip()
         try:
             record = load(line)
         except ValueError as error:

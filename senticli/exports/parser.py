@@ -8,20 +8,18 @@ from typing import TYPE_CHECKING, Any
 from senticli.attributes import values
 from senticli.attributes.cells import written
 from senticli.exports import names
-from senticli.exports.alignment import align
+from senticli.exports.alignment import align, misfits
 from senticli.exports.blocks import Block
 from senticli.exports.columns import Layout, find_column
 from senticli.exports.fields import as_keys, as_texts
+from senticli.exports.names import SOURCE_FILE
 from senticli.exports.quirks import UNPARSED
 from senticli.exports.records import Decoder, Records
-from senticli.exports.rows import RowRecords
+from senticli.exports.rows import Alignment, RowRecords
 from senticli.posts import ATTRIBUTES, Posts
 
 if TYPE_CHECKING:
     from senticli.exports.users import Users
-
-#: The column in which a merged output names each record's file.
-SOURCE_FILE = "source_file"
 
 #: Field -> the parts of the layout that it is made from, where there is more than itself.
 _PARTS = {
@@ -52,8 +50,7 @@ class Parser:
         wanted = {place[part] for place in places for part in parts if part in place}
         records = self.decoder(block, wanted.union(set(fields) - set(names.NAMES)))
         if isinstance(records, RowRecords):
-            records.alignment = align(records, self.layout.columns)
-            records.counts["misfit rows"] = records.alignment.misfits
+            records.counts["misfit rows"] = len(misfits(records))
         records.counts["rejects"] = len(records.rejects)
         records.counts["records"] = len(records)
         return records
@@ -92,9 +89,10 @@ class Parser:
                 for title, text in zip(titles, texts, strict=True)
             ]
         if isinstance(records, RowRecords):
-            if columns["text"] == self.columns[-1]:  # what follows a delimiter in it is text too
+            own = records.header.columns
+            if columns["text"] == own[-1]:  # what follows a delimiter in it is text too
                 for at in records.ragged:
-                    rest = as_texts(records.rows[at][len(self.columns) :], records.damaged)
+                    rest = as_texts(records.rows[at][len(own) :], records.damaged)
                     texts[at] = ",".join([texts[at], *filter(None, rest)])
             if "public_metrics.like_count" in self.columns:  # twarc-csv spells out line ends
                 texts = [text.replace("\\n", "\n") for text in texts]
@@ -132,7 +130,7 @@ class Parser:
             if "clock" in columns:
                 cells = list(map(_at_clock, cells, self.cells(records, columns["clock"])))
             if isinstance(records, RowRecords):
-                for at, moment in records.alignment.times.items():
+                for at, moment in self._aligned(records).times.items():
                     cells[at] = moment
         elif (
             name in values.COUNTS[3:] and names.fold(columns.get("text", "")) in names.SCRAPED_TEXTS
@@ -145,15 +143,21 @@ class Parser:
         cells = records.column(column)
         if isinstance(records, RowRecords) and column in records.header.positions:
             position = records.header.positions[column]
-            for at, row in records.alignment.moved.items():
+            for at, row in self._aligned(records).moved.items():
                 cells[at] = row[position] if position < len(row) else None
             # A key that comes before the text is as sure as the text itself.
             is_key = column in map(self.layout.columns.get, ("id", "author", "nickname"))
             text = records.header.positions.get(self.layout.columns.get("text", ""), 0)
-            for at, sure in records.alignment.sure.items():
+            for at, sure in self._aligned(records).sure.items():
                 if position >= sure and not (is_key and position <= text):
                     cells[at] = None
         return cells
+
+    def _aligned(self, records: RowRecords) -> Alignment:
+        if records.alignment is None:
+            found = records.alignment = align(records, self.layout.columns)
+            records.counts["misfit rows"] = len({*misfits(records), *found.moved, *found.sure})
+        return records.alignment
 
     def _with_spare(self, records: Records, name: str, cells: list[Any]) -> list[Any]:
         if name not in self.layout.spares or all(cells):

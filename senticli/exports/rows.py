@@ -1,6 +1,7 @@
 """Records that are rows of cells under a header, from delimited text or a sheet."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, count
@@ -9,7 +10,8 @@ from typing import Any
 
 from senticli.errors import SenticliError
 from senticli.exports import names
-from senticli.exports.records import Records
+from senticli.exports.objects import load
+from senticli.exports.records import Records, flatten, nested_column
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,6 @@ class Alignment:
     moved: dict[int, list[Any]] = field(default_factory=dict)  # row -> its cells, put in place
     sure: dict[int, int] = field(default_factory=dict)  # row -> how many of its cells count
     times: dict[int, Any] = field(default_factory=dict)  # row -> its unnamed full time
-    misfits: int = 0
 
 
 class RowRecords(Records):
@@ -44,7 +45,7 @@ class RowRecords(Records):
     def __init__(self, header: Header, rows: list[list[Any]], texts: list[str]) -> None:
         super().__init__()
         self.header, self.rows, self.texts = header, rows, texts
-        self.alignment = Alignment()
+        self.alignment: Alignment | None = None  # the parser works it out when it is needed
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -56,6 +57,11 @@ class RowRecords(Records):
         return list(compress(count(), map(width.__ne__, map(len, self.rows))))
 
     def column(self, name: str) -> list[Any]:
+        if name in self.header.positions:
+            return self._cells(name)
+        return nested_column(lambda key: list(map(_as_object, self._cells(key))), name)
+
+    def _cells(self, name: str) -> list[Any]:
         if (at := self.header.positions.get(name)) is None:
             return [None] * len(self)
         try:
@@ -78,10 +84,21 @@ class RowRecords(Records):
     def sample(self) -> dict[str, list[Any]]:
         fitting = [row for row in self.rows if len(row) == len(self.header.columns)]
         part = RowRecords(self.header, (fitting or self.rows)[:500], [])
-        return {
-            name: [cell for cell in part.column(name) if cell is not None]
-            for name in self.header.columns
-        }
+        sample, nested = {}, {}
+        for name in self.header.columns:
+            cells = [cell for cell in part.column(name) if cell is not None]
+            objects = [] if names.is_text(name) else list(filter(None, map(_as_object, cells)))
+            sample[name] = [] if objects else cells
+            nested |= flatten([{name: value} for value in objects])
+        return sample | nested  # in this order, as a position counts the file's own columns
+
+
+def _as_object(cell: Any) -> Any:
+    """A table that was made from JSON has a nested object, such as the user, in one cell."""
+    if isinstance(cell, str) and cell.startswith('{"'):
+        with suppress(ValueError):
+            return load(cell.encode())
+    return None
 
 
 def suspects(header: Header, rows: list[list[Any]]) -> set[int]:

@@ -105,9 +105,9 @@ def _tables(export: Export, attributes: Collection[str], columns: Columns) -> It
 
 def _column(export: Export, records: Records, name: str) -> list[Any]:
     cells = records.column(name)
-    # `label` puts predictions under their own headers, whatever the rest of the row does.
-    if isinstance(records, RowRecords) and not export.columns[-1].endswith("skipped"):
-        width, checked = len(export.columns), export.parser.cells(records, name)
+    # A cell too many may have shifted the others. A short row's labels are simply missing.
+    if isinstance(records, RowRecords) and records.ragged:
+        width, checked = len(records.header.columns), export.parser.cells(records, name)
         for at in records.ragged:
             if any(records.rows[at][width:]):
                 cells[at] = checked[at]

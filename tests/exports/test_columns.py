@@ -124,6 +124,11 @@ def test_day_and_clock_in_two_columns(read, header):
     assert table.posts.attributes["time"] == [datetime(2020, 9, 15, 23, 45, tzinfo=CHINA)]
 
 
+def test_object_in_a_cell(read):
+    table = read("a.csv", [["content", "user"], ["好", '{"id": 7, "gender": "f"}'], ["差", ""]])
+    assert (table.authors, table.posts.attributes) == (["7", None], {"gender": ["female", None]})
+
+
 def test_mongo_wrappers(read):
     table = read(
         "a.jsonl", [{"_id": {"$oid": "5c"}, "content": "好", "like_num": {"$numberInt": "6"}}]

@@ -153,6 +153,20 @@ def test_shifted_original_post_is_shorter_than_a_header_with_reposts(read):
     assert table.posts.attributes["likes"] == [3, 4]
 
 
+def test_shifted_rows_are_found_after_padding(read):
+    rows = [
+        "1,好,,2025-05-01,iPhone,3,4,",
+        "2,好,真的,,2025-05-01,iPhone,3,4",
+        "3,好,2025-05-01,iPhone,3,4,,",
+    ]
+    table = read("a.csv", HEADER + "\n".join(rows).replace(",\n", "\n").removesuffix(","))
+    assert table.posts.attributes["device"] == ["iPhone", None, None]
+    labeled = "text,place,device,column_3,pred_a,pred_skipped\n好,杭州,iPhone,,1,\n好,真的,杭州,iPhone,0,\n"
+    table = read("b.csv", labeled, columns=["pred_a"])
+    assert table.posts.attributes == {"place": ["杭州", None], "device": ["iPhone", None]}
+    assert table.columns == {"pred_a": ["1", "0"]}
+
+
 def test_label_of_a_shifted_row_is_missing(read):
     table = read("a.csv", "text,label\n好,真的,pos\n差,neg,\n", columns=["label"])
     assert table.columns["label"] == [None, "neg"]

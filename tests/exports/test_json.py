@@ -78,6 +78,11 @@ def test_bad_value_in_an_array_spoils_no_other(read):
     assert [reject.line for reject in table.rejects] == [3, 4, 6]
 
 
+def test_remark_above_an_array(read):
+    table = read("a.json", "// exported today\n" + json.dumps(POSTS, indent=1))
+    assert (table.posts.texts, [reject.line for reject in table.rejects]) == (TEXTS, [1])
+
+
 def test_array_of_texts(read):
     assert read("a.json", ["好", "差"]).posts.texts == ["好", "差"]
 
@@ -139,6 +144,12 @@ def test_texts_of_another_kind_are_not_dropped_in_silence(read):
 def test_key_that_appears_late(read, small_blocks):
     table = read("a.jsonl", [*POSTS, {"text": "好", "label": 1}], columns=["label", "absent"])
     assert table.columns == {"label": [None] * 9 + [1]}
+
+
+def test_key_in_a_last_line_without_its_end(read):
+    assert read("a.jsonl", '{"text":"好"}\n{"text":"好","likes":1}').posts.attributes == {
+        "likes": [None, 1]
+    }
 
 
 def test_no_records_at_all(read):
