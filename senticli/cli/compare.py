@@ -20,7 +20,7 @@ def command(
     sizes: Annotated[
         str | None, typer.Option(metavar="N,N,N", help="Training posts in each subset.")
     ] = None,
-    folds: Annotated[int, typer.Option(metavar="N", help="How many of five folds to run.")] = 3,
+    folds: Annotated[int, typer.Option(metavar="N", help="How many of five folds to run.")] = 5,
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="DIR", help="For results; comparison-ID if unset."),

@@ -31,7 +31,7 @@ def conclusion(row: Row) -> str:
     if low <= 0 <= high:
         return (
             f"{name}: no evidence of a difference from {baseline}; a gain above "
-            f"{100 * high:.1f} points is ruled out."
+            f"{100 * high:.1f} points is ruled out, as is a loss above {-100 * low:.1f}."
         )
     least, most = sorted([abs(100 * low), abs(100 * high)])
     side = "better" if low > 0 else "worse"

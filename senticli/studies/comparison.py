@@ -22,7 +22,7 @@ def compare(
     recipes: Sequence[str] = (),
     attrs: str | Sequence[str] | None = None,
     sizes: Sequence[int] = (),
-    folds: int = 3,
+    folds: int = FOLDS,
     settings: Mapping[str, Any] | None = None,
     target: str | Sequence[str] = (),
     classes: Mapping[str, str] | None = None,

@@ -10,7 +10,7 @@ import numpy as np
 
 from senticli.studies.corpus import Corpus
 from senticli.studies.listener import StudyListener
-from senticli.studies.runs import Outcome, Run, run_all
+from senticli.studies.runs import Outcome, Run, guesses_of, run_all
 from senticli.studies.subsets import Subset
 from senticli.studies.variants import Variant
 from senticli.studies.verdicts import HeldOut, against_baselines
@@ -42,19 +42,19 @@ def hold_contest(
     outcomes = run_all(runs, key, folder, workers, listener)
 
     (target,) = corpus.dataset.targets
-    pairs = {}
-    for variant, subset in entries:
+    guesses = {name: guesses_of(own) for name, own in outcomes.items()}
+    judged = {}
+    for subset in subsets:
         tests = [test for _, test in subset.splits]
         held = HeldOut.of(subset.dataset.targets[target], corpus.groups, tests)
-        guesses = np.concatenate([outcome.guesses for outcome in outcomes[variant.name]])
-        pairs[variant.name] = (held, guesses, variant.baseline)
-    judged = against_baselines(pairs)
+        baselines = {one.name: one.baseline for one, own in entries if own is subset}
+        judged |= against_baselines(held, guesses, baselines)
 
     rows = [
         variant.row()
         | judged[variant.name]
         | {"subset": subset.name, "size": subset.size, "classes": subset.classes}
-        | {"n_train": len(subset.splits[0][0]), "n_test": len(pairs[variant.name][1])}
+        | {"n_train": len(subset.splits[0][0]), "n_test": len(guesses[variant.name])}
         | _costs(outcomes[variant.name])
         for variant, subset in entries
     ]

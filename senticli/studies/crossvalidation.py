@@ -11,7 +11,7 @@ from senticli.studies.advice import conclusion
 from senticli.studies.corpus import Corpus
 from senticli.studies.leaks import screen
 from senticli.studies.listener import StudyListener
-from senticli.studies.runs import Run, run_all
+from senticli.studies.runs import Run, guesses_of, run_all
 from senticli.studies.variants import FOLDS, Variant
 from senticli.studies.verdicts import HeldOut, against_baselines
 from senticli.training.splits import folds
@@ -39,12 +39,8 @@ def cross_validate(
     }
     outcomes = run_all(runs, key, folder, workers, listener)
     held = HeldOut.of(corpus.labels, corpus.groups, [np.tile(test, repeats) for _, test in splits])
-    judged = against_baselines(
-        {
-            one.name: (held, np.concatenate([o.guesses for o in outcomes[one.name]]), one.baseline)
-            for one in variants
-        }
-    )
+    guesses = {name: guesses_of(own) for name, own in outcomes.items()}
+    judged = against_baselines(held, guesses, {one.name: one.baseline for one in variants})
 
     attributes = [screen(corpus, name, splits) for name in corpus.attrs]
     warnings = [entry["warning"] for entry in attributes if entry["warning"]]

@@ -11,11 +11,13 @@ from joblib import Parallel, cpu_count, delayed
 from senticli.studies.fingerprint import digest
 from senticli.studies.listener import StudyListener
 from senticli.studies.results import write_whole
+from senticli.text.cleaning import clean_block
 from senticli.training.dataset import Dataset
-from senticli.training.plan import Plan
+from senticli.training.plan import Plan, design
 
-#: Seconds of one core, as measured for UCRNN: to start a worker, and per training character.
-_STARTING, _PER_CHARACTER = 5.0, 1e-4
+#: Seconds of one core, as measured for UCRNN: to start a worker, and for each character that is
+#: trained on, from a trained model and from scratch.
+_STARTING, _FINE_TUNING, _FROM_SCRATCH = 5.0, 1e-4, 3e-4
 
 
 @dataclass
@@ -27,8 +29,9 @@ class Run:
 
     @property
     def cost(self) -> float:
-        texts = self.dataset.posts.texts
-        return _PER_CHARACTER * sum(min(len(texts[row]), 200) for row in self.train)
+        sample = clean_block(self.dataset.posts.take(self.train[:500]).texts)
+        rate = _FINE_TUNING if design(self.plan, sample.is_chinese()).start else _FROM_SCRATCH
+        return rate * float(sample.lengths.mean()) * len(self.train)
 
 
 @dataclass
@@ -55,7 +58,8 @@ def run_all(
     outcomes = {at: saved for at, path in enumerate(paths) if path and (saved := _read(path))}
     waiting = [at for at in range(len(runs)) if at not in outcomes]
     workers = max(min(workers or cpu_count(), len(waiting)), 1)
-    estimate = _STARTING + sum(runs[at].cost for at in waiting) / workers
+    costs = [cost for own in named.values() for cost in [own[0].cost] * len(own)]
+    estimate = _STARTING + sum(costs[at] for at in waiting) / workers
     listener.begin(len(runs), len(outcomes), workers, estimate)
 
     parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
@@ -66,6 +70,10 @@ def run_all(
         listener.run_ended()
     in_order = (outcomes[at] for at in range(len(runs)))
     return {name: [next(in_order) for _ in own] for name, own in named.items()}
+
+
+def guesses_of(outcomes: Sequence[Outcome]) -> np.ndarray:
+    return np.concatenate([outcome.guesses for outcome in outcomes])
 
 
 def _read(path: Path) -> Outcome | None:

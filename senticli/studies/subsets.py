@@ -13,7 +13,8 @@ from senticli.training.splits import Split
 
 #: Each size as a share of the largest, which is all that can be balanced, up to a limit.
 _SIZES = {"small": 0.25, "medium": 0.5, "large": 1.0}
-_LARGEST = 4000
+_LARGEST, _LARGEST_SYNTHETIC = 2000, 480
+_MOST_TESTED = 4000  # of each class, in each fold
 
 _FEWEST_OF_A_CLASS = 40
 _FEWEST_TRAINED_ON = 8  # of each class
@@ -58,8 +59,10 @@ def subsets(
                 "Some class comes from too few authors to be in every fold. Add posts, or merge "
                 "classes with --classes."
             )
+        if not sizes:
+            most = min(most, (_LARGEST_SYNTHETIC if corpus.synthetic else _LARGEST) // len(classes))
         for size, each in _sizes(sizes, most, len(classes), listener).items():
-            own = [(train[:each].ravel(), test[:_LARGEST].ravel()) for train, test in dealt]
+            own = [(train[:each].ravel(), test[:_MOST_TESTED].ravel()) for train, test in dealt]
             result.append(Subset(size, dataset, own))
     return result
 
@@ -89,8 +92,7 @@ def _dealt(rows: np.ndarray, codes: np.ndarray, classes: list[int]) -> np.ndarra
 def _sizes(asked: Sequence[int], most: int, classes: int, listener: Listener) -> dict[str, int]:
     """Each size's name -> its posts of a class."""
     if not asked:
-        largest = min(most, _LARGEST // classes)
-        return {n: max(int(largest * share), _FEWEST_TRAINED_ON) for n, share in _SIZES.items()}
+        return {n: max(int(most * share), _FEWEST_TRAINED_ON) for n, share in _SIZES.items()}
     if max(asked) // classes > most:
         listener.note(f"{classes} balanced classes give at most {most * classes:,} training posts.")
     each = sorted({max(min(size // classes, most), _FEWEST_TRAINED_ON) for size in asked})

@@ -93,19 +93,19 @@ def verdicts(differences: Sequence[Difference]) -> list[dict[str, Any]]:
 
 
 def against_baselines(
-    pairs: Mapping[str, tuple[HeldOut, np.ndarray, str]],
+    held: HeldOut, guesses: Mapping[str, np.ndarray], baselines: Mapping[str, str]
 ) -> dict[str, dict[str, Any]]:
-    """Name -> (held-out posts, guesses, the baseline's name), judged as one family of tests."""
+    """The scores and the verdict of each model in `baselines`, as one family of tests."""
     tested = {
-        name: difference(held, guess, pairs[baseline][1])
-        for name, (held, guess, baseline) in pairs.items()
+        name: difference(held, guesses[name], guesses[baseline])
+        for name, baseline in baselines.items()
         if name != baseline
     }
     (itself,) = verdicts([Difference(0.0, np.zeros(1), np.ones(1))])
     judged = dict(zip(tested, verdicts(list(tested.values())), strict=True))
     results = {}
-    for name, (held, guess, _) in pairs.items():
-        own = scores(confusion(held.truth, guess, held.classes))
+    for name in baselines:
+        own = scores(confusion(held.truth, guesses[name], held.classes))
         present = own.support > 0
         results[name] = {
             "accuracy": float(own.accuracy),

@@ -169,7 +169,8 @@ def _joined(tables: Mapping[str, Table]) -> Dataset:
 def _describe(
     target: str, columns: list[str], mapping: Mapping[str, str], given: Mapping[str, str]
 ) -> list[str]:
-    notes = [f"Labels of {target}: column {', else '.join(columns)}."]
+    subject = "Labels" if columns == [target] else f"Labels for {target}"
+    notes = [f"{subject} come from the column {', else '.join(map(repr, columns))}."]
     changes = [
         f"{label} -> {name or 'left out'}"
         for name in [*in_order(mapping.values()), ""]

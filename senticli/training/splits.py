@@ -1,7 +1,7 @@
 """Splits that keep an author's posts, and repeats of a text, on one side."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -21,6 +21,8 @@ _LONG_CHAIN = 0.1
 #: With fewer groups than this, or one above this share, authors can't be kept whole.
 _FEWEST_GROUPS, _WHOLE_FILE = 5, 0.8
 
+_BLOCK = 8192  # texts that are cleaned at once
+
 
 def groups(texts: Sequence[str], authors: Sequence[str | None]) -> np.ndarray:
     """A number per post, shared by an author's posts and by texts that are equal when cleaned.
@@ -32,7 +34,8 @@ def groups(texts: Sequence[str], authors: Sequence[str | None]) -> np.ndarray:
 
 
 def text_codes(texts: Sequence[str]) -> np.ndarray:
-    return _codes(clean(list(texts)))
+    blocks = (list(texts[at : at + _BLOCK]) for at in range(0, len(texts), _BLOCK))
+    return _codes(text for block in blocks for text in clean(block))
 
 
 def holdout(dataset: Dataset, share: float, seed: int) -> Split:
@@ -80,7 +83,7 @@ def folds(dataset: Dataset, n: int, seed: int) -> list[Split]:
     return [(np.flatnonzero(~np.isin(texts, texts[rows])), np.flatnonzero(rows)) for rows in held]
 
 
-def _codes(values: Sequence[object]) -> np.ndarray:
+def _codes(values: Iterable[object]) -> np.ndarray:
     seen: dict[object, int] = {}
     return np.fromiter((seen.setdefault(value, len(seen)) for value in values), np.intp)
 
