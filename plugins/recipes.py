@@ -14,6 +14,7 @@ _FINE_TUNING = {
     "train.lr": 0.003,
     "train.balance": 1.0,
     "train.refit_below": 5000,
+    "train.least_steps": 70,
     "bilstm.lr_scale": 0.3,
     "char-ngrams.lr_scale": 0.3,
     "tfidf.lr_scale": 10.0,

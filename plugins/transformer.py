@@ -22,6 +22,7 @@ class Transformer(nn.Module):
 
         super().__init__()
         self.settings = settings
+        torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape of batch
         stored = encoder.state["config"].items()
         config = AutoConfig.for_model(
             **{key: value for key, value in stored if not any(word in key for word in _UNSAFE)}

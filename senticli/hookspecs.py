@@ -32,6 +32,7 @@ class Extractor:
     reads: Literal["text", "attributes", "both"] = "text"
     exportable: bool = True  # False makes `label` run the model in torch instead of ONNX Runtime
     inherits: str | None = None  # a trained model's branch that this one can start from
+    needs: tuple[str, ...] = ()  # settings without which `plugins check` passes over it
 
 
 @dataclass(frozen=True)

@@ -51,3 +51,15 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("needs the corpora: set SENTICLI_SHARED")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return ROOT / "examples"
+
+
+@pytest.fixture(scope="session")
+def labeled(examples):
+    """The synthetic labeled posts, as records."""
+    lines = (examples / "labeled.jsonl").read_text("utf-8").splitlines()
+    return [json.loads(line) for line in lines]

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
-import orjson
+import msgspec
 
 from senticli import __version__
 from senticli.errors import SenticliError
@@ -45,28 +45,37 @@ class Manifest:
     def to_bytes(self) -> bytes:
         fields = {key: value for key, value in vars(self).items() if key != "fingerprint"}
         content = {"format": FORMAT, "senticli": __version__, **fields}
+        encode = msgspec.json.Encoder(enc_hook=_plain).encode
         # A line per key keeps the head readable; indenting a vocabulary would double the file.
-        lines = (orjson.dumps({key: value})[1:-1] for key, value in content.items())
+        lines = (encode({key: value})[1:-1] for key, value in content.items())
         return b"{\n" + b",\n".join(lines) + b"\n}\n"
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> "Manifest":
         try:
-            fields = orjson.loads(data)
+            fields = msgspec.json.decode(data)
             if (version := fields.pop("format")) > FORMAT:
                 raise SenticliError(
                     f"The model '{name}' has format {version}, from a newer senticli; this one "
                     f"reads format {FORMAT}. Upgrade senticli."
                 )
-            del fields["senticli"]
-            fields["branches"] = {key: Branch(**part) for key, part in fields["branches"].items()}
-            manifest = cls(**fields, fingerprint=hashlib.sha256(data).hexdigest()[:16])
+            fields["fingerprint"] = hashlib.sha256(data).hexdigest()[:16]
+            manifest = msgspec.convert(fields, cls)
             whole = manifest.targets and manifest.targets.keys() == manifest.temperatures.keys()
             if not whole or not {"attributes", "chinese"} <= manifest.preparation.keys():
                 raise ValueError
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise damaged(name, "its model.json can't be read") from error
         return manifest
+
+
+def _plain(value: Any) -> Any:
+    """A setting that is a subclass of str, or a numpy value in an encoder's state."""
+    if isinstance(value, str):
+        return str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"An encoder's state must be plain JSON data, not {type(value).__name__}")
 
 
 def damaged(name: str, cause: str) -> SenticliError:

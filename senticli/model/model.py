@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from senticli.errors import SenticliError
 from senticli.model import folder
 from senticli.model.inputs import (
     Run,
+    batch_of,
     build_encoders,
     count_outputs,
     encode,
@@ -31,7 +33,8 @@ _BLOCK = 8192  # posts that are prepared at once
 
 def load(model: str | PathLike[str] = "weibo", device: str = "cpu") -> "Model":
     """Open a shipped model by its name, or a folder that `train` wrote."""
-    return Model(folder.read_files(folder.locate(model)), str(model), device)
+    path = folder.locate(model)
+    return Model(folder.read_files(path), str(model), device, path.resolve())
 
 
 def text_hashes(cleaned_texts: Iterable[str]) -> np.ndarray:
@@ -51,8 +54,10 @@ def check_plugins(manifest: Manifest, name: str) -> None:
 
 
 class Model:
-    def __init__(self, files: dict[str, bytes], name: str, device: str = "cpu") -> None:
-        self.name = name
+    def __init__(
+        self, files: dict[str, bytes], name: str, device: str = "cpu", path: Path | None = None
+    ) -> None:
+        self.name, self._path = name, path
         self.manifest = folder.verified(files, name)
         self.targets = self.manifest.targets
         self.attributes = self.manifest.attributes
@@ -64,10 +69,18 @@ class Model:
             weights = safetensors.numpy.load(files[folder.WEIGHTS])
             self._seen = weights.pop(SEEN)
             self._run = self._runner(files, weights)
+            self._try_out()
         except SenticliError:
             raise
         except Exception as error:  # plugins, torch and ONNX Runtime each raise their own kinds
             raise damaged(name, f"its parts don't fit ({str(error)[:100]})") from error
+
+    def __fspath__(self) -> str:
+        """A loaded model stands for its folder wherever a function takes `model`."""
+        return str(self._path or folder.locate(self.name))
+
+    def __str__(self) -> str:
+        return self.name
 
     def _runner(self, files: dict[str, bytes], weights: dict[str, np.ndarray]) -> Run:
         if folder.GRAPH in self.manifest.checksums and self._device == "cpu":
@@ -79,6 +92,12 @@ class Model:
         network = Network(self.manifest, self._encoders)
         network.load_weights(weights)
         return network.to(checked_device(self._device)).run
+
+    def _try_out(self) -> None:
+        """Find a manifest that doesn't fit its network now, not in the middle of a job."""
+        arrays = encode(self._encoders, self.prepare(Posts([""])))
+        if self._run(batch_of(arrays, np.arange(1))).shape != (1, count_outputs(self.targets)):
+            raise ValueError("the network has other classes")
 
     def judge(self, posts: Posts) -> Predictions:
         """Class probabilities for posts as the reader gives them."""

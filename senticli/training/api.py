@@ -12,7 +12,7 @@ from senticli.exports.options import ReadOptions
 from senticli.model import folder
 from senticli.posts import ATTRIBUTES
 from senticli.training.listener import Listener
-from senticli.training.plan import Plan, design
+from senticli.training.plan import Plan, design, named_attributes
 
 if TYPE_CHECKING:
     from senticli.model.model import Model
@@ -49,7 +49,7 @@ def train(
     output, listener, options = Path(output), listener or Listener(), ReadOptions(**reading)
     shortcuts = {"train.lr": None if lr == "auto" else lr, "train.epochs": epochs}
     settings = {**(settings or {}), **{k: v for k, v in shortcuts.items() if v is not None}}
-    named = _named(attrs)
+    named = named_attributes(attrs)
     wanted = ATTRIBUTES if named is None else named
     parts = (recipe, tuple(extractors), classifier, settings)
     plan = Plan(*parts, wanted, start, vectors, segmenter, seed, device)
@@ -70,26 +70,21 @@ def train(
         listener.note("The data has none of the twelve attributes: the model will read text only.")
     held_out = None
     if validation is not None:
-        held_out = read_dataset(validation, options, target, classes, readable)
+        held_out = read_dataset(validation, options, target, classes, readable, lenient=True)
 
     from senticli.model.model import Model
     from senticli.training.choices import best_fit
     from senticli.training.saving import model_files
 
     checkpoints = output.resolve().with_name(f".{output.resolve().name}.checkpoints")
-    trained = best_fit(dataset, held_out, plan, attrs is None, lr == "auto", listener, checkpoints)
+    trained, sweep = best_fit(
+        dataset, held_out, plan, attrs is None, lr == "auto", listener, checkpoints
+    )
     files = model_files(trained, output.resolve().name, dataset.posts, seed)
+    if sweep:
+        from senticli.training.curves import curves_page
+
+        files[folder.CURVES] = curves_page(output.resolve().name, trained, sweep).encode()
     folder.write_files(output, files, force)
     shutil.rmtree(checkpoints, ignore_errors=True)
-    return Model(files, str(output))
-
-
-def _named(attrs: str | Sequence[str] | None) -> tuple[str, ...] | None:
-    """The attributes that the user insists on, or None for whichever the data has."""
-    if attrs is None or attrs == "all":
-        return None
-    if attrs == "none":
-        return ()
-    names = attrs.replace("，", ",").split(",") if isinstance(attrs, str) else attrs
-    names = [name.strip() for name in names if name.strip()]
-    return tuple(dict.fromkeys(n.lower() if n.lower() in ATTRIBUTES else n for n in names))
+    return Model(files, str(output), path=output.resolve())

@@ -7,11 +7,13 @@ import numpy as np
 from scipy.stats import ttest_1samp
 
 from senticli.errors import SenticliError
+from senticli.model.folder import CURVES
 from senticli.registry import registry
 from senticli.training.dataset import Dataset, Labels
 from senticli.training.fit import Trained, fit_split, plan_for, refit, split
 from senticli.training.listener import Listener
 from senticli.training.plan import Plan
+from senticli.training.rates import Sweep, range_test
 from senticli.training.splits import groups
 
 _LEAST_GAIN = 0.01  # in macro-F1
@@ -26,21 +28,27 @@ def best_fit(
     find_rate: bool,
     listener: Listener,
     checkpoints: Path,
-) -> Trained:
+) -> tuple[Trained, Sweep | None]:
     own_split = validation is None
     if validation is None:
         training, validation = split(dataset, plan)
     else:
         training, validation = dataset, _with_targets_of(dataset, validation)
     chosen = plan_for(training, plan)
-    origin = f"from {chosen.start.name}" if chosen.start else "from scratch"
-    if not chosen.manifest.chinese and not chosen.start:
-        origin += ", as the text is not Chinese"
+    origin = f", starting from {chosen.start.name}," if chosen.start else ""
+    if not chosen.start and registry().recipe(chosen.manifest.recipe).start:
+        origin = " from scratch" + (
+            "" if chosen.manifest.chinese else ", as the text isn't Chinese,"
+        )
     listener.note(
-        f"Training {chosen.manifest.recipe}, starting {origin}, on {len(training):,} posts; "
+        f"Training {chosen.manifest.recipe}{origin} on {len(training):,} posts; "
         f"{len(validation):,} are for validation."
     )
 
+    sweep = range_test(training, validation, plan) if find_rate else None
+    if sweep:
+        listener.note(f"The range test chose the learning rate {sweep.choice:g}; see {CURVES}.")
+        plan = replace(plan, settings={**plan.settings, "train.lr": sweep.choice})
     trained = fit_split(training, validation, plan, listener, checkpoints)
     reads = {registry().extractor(name).reads for name in chosen.manifest.branches}
     if test_attributes and reads == {"text", "attributes"}:
@@ -59,7 +67,7 @@ def best_fit(
                 "--attrs all keeps them anyway."
             )
             trained, plan = text, text_plan
-    return refit(trained, dataset, plan, listener) if own_split else trained
+    return (refit(trained, dataset, plan, listener) if own_split else trained), sweep
 
 
 def _clearly_better(first: Trained, second: Trained, validation: Dataset) -> bool:

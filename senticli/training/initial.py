@@ -31,6 +31,11 @@ def take_over(network: Network, manifest: Manifest, start: Start) -> np.ndarray:
     folder.verified(files, start.name)
     old = safetensors.numpy.load(files[folder.WEIGHTS])
     sources = {name: start.source(name) or name for name in manifest.branches}
+    sizes = {
+        f"{name}.{key}": value
+        for name, branch in manifest.branches.items()
+        for key, value in branch.settings.items()
+    }
     rows, old_rows = _matching_classes(manifest.targets, start.manifest.targets)
     for name, tensor in network.state_dict().items():
         source = ".".join(sources.get(step, step) for step in name.split("."))
@@ -42,25 +47,14 @@ def take_over(network: Network, manifest: Manifest, start: Start) -> np.ndarray:
                 tensor[rows] = weights[old_rows]
         elif weights.shape == tensor.shape:
             tensor.copy_(weights)
-        elif weights.shape[1:] == tensor.shape[1:] and _has_grown(network, name):
-            tensor[: len(weights)] = weights
-        elif name.startswith("branches.") and _was_resized(manifest, start, name.split(".")[1]):
+        elif weights.shape[1:] == tensor.shape[1:] and name in network.tables():
+            tensor[: len(weights)] = weights  # the rest is for new words
+        elif start.resized_by(sizes):
             raise UsageError(
-                f"The sizes of {name.split('.')[1]} are fixed by '{start.name}', the model to "
-                "start from. Pass --from none to change them."
+                f"Sizes are fixed by '{start.name}', the model to start from. "
+                "Pass --from none to change them."
             )
     return old[SEEN]
-
-
-def _has_grown(network: Network, name: str) -> bool:
-    """Whether these weights are a table with rows for new words."""
-    return name in network.tables()
-
-
-def _was_resized(manifest: Manifest, start: Start, branch: str) -> bool:
-    old = start.manifest.branches[start.source(branch) or branch].settings
-    new = manifest.branches[branch].settings
-    return any(isinstance(size, int) and new.get(key, size) != size for key, size in old.items())
 
 
 def _matching_classes(

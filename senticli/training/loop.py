@@ -80,7 +80,8 @@ def run_epochs(
         now.loss = 0.0
         listener.epoch(now.history[-1])
         lowest = now.history[now.best_epoch - 1].validation_loss if now.best_epoch else None
-        if loss is None or lowest is None or loss < lowest - _LEAST_GAIN:
+        early = now.step - steps < settings.least_steps
+        if early or loss is None or lowest is None or loss < lowest - _LEAST_GAIN:
             now.best_epoch = epoch + 1
             best = {name: value.clone() for name, value in learner.network.state_dict().items()}
     learner.network.load_state_dict(best)

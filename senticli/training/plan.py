@@ -1,5 +1,6 @@
 """What the user asked to train, and the model that this comes to. No slow imports here."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,7 @@ from senticli.errors import SenticliError, UsageError
 from senticli.hookspecs import Recipe, Settings
 from senticli.model.folder import locate, read_manifest, shipped
 from senticli.model.manifest import Branch, Manifest
+from senticli.posts import ATTRIBUTES
 from senticli.registry import registry
 from senticli.training.settings import LR_SCALE, LoopSettings, changed
 
@@ -24,6 +26,17 @@ class Plan:
     segmenter: str | None = None  # that of the start model, else rjieba
     seed: int = 0
     device: str = "cpu"
+
+
+def named_attributes(attrs: str | Sequence[str] | None) -> tuple[str, ...] | None:
+    """The attributes that the user insists on, or None for whichever the data has."""
+    if attrs is None or attrs == "all":
+        return None
+    if attrs == "none":
+        return ()
+    names = attrs.replace("，", ",").split(",") if isinstance(attrs, str) else attrs
+    names = [name.strip() for name in names if name.strip()]
+    return tuple(dict.fromkeys(n.lower() if n.lower() in ATTRIBUTES else n for n in names))
 
 
 @dataclass
@@ -44,6 +57,17 @@ class Start:
         names = (extractor, registry().extractor(extractor).inherits)
         return next((name for name in names if name in self.manifest.branches), None)
 
+    def resized_by(self, settings: Settings) -> bool:
+        """Whether these "PART.KEY" settings change a size that this model's weights have."""
+        parts = {name.rpartition(".")[0] for name in settings}
+        extractors = {part.spec.name for part in registry().parts if part.kind == "extractor"}
+        return any(
+            type(size) is int and str(settings.get(f"{part}.{key}", size)) != str(size)
+            for part in parts & extractors
+            if (source := self.source(part))
+            for key, size in self.manifest.branches[source].settings.items()
+        )
+
 
 @dataclass
 class Design:
@@ -55,17 +79,7 @@ class Design:
 
 
 def design(plan: Plan, chinese: bool = True) -> Design:
-    start = None if plan.start in (None, "none") else Start.of(plan.start or "")
-    recipe = registry().recipe(plan.recipe or (start.manifest.recipe if start else "ucrnn"))
-    if plan.start is None and chinese and not plan.vectors and recipe.start in shipped():
-        start = Start.of(recipe.start or "")
-        if not any(map(start.source, plan.extractors or recipe.extractors)):
-            start = None
-    elif start and not any(map(start.source, plan.extractors or recipe.extractors)):
-        raise UsageError(
-            f"'{start.name}' has only {', '.join(start.manifest.branches)}, which this model "
-            "doesn't use. Pass --from none, or another --recipe."
-        )
+    recipe, start = _recipe_and_start(plan, chinese)
     names = _extractors(plan, recipe, start)
     classifier = plan.classifier or recipe.classifier
     preparation = dict(start.manifest.preparation) if start else {}
@@ -100,12 +114,30 @@ def design(plan: Plan, chinese: bool = True) -> Design:
     return Design(manifest, LoopSettings(**settings["train"], lr_scales=scales), start)
 
 
+def _recipe_and_start(plan: Plan, chinese: bool) -> tuple[Recipe, Start | None]:
+    named = Start.of(plan.start) if plan.start and plan.start != "none" else None
+    recipe = registry().recipe(plan.recipe or (named.manifest.recipe if named else "ucrnn"))
+    extractors = plan.extractors or recipe.extractors
+    if named and not any(map(named.source, extractors)):
+        raise UsageError(
+            f"'{named.name}' has only {', '.join(named.manifest.branches)}, which this model "
+            "doesn't use. Pass --from none, or another --recipe."
+        )
+    if plan.start or plan.vectors or not chinese or recipe.start not in shipped():
+        return recipe, named
+    usual = Start.of(recipe.start)
+    fits = any(map(usual.source, extractors)) and not usual.resized_by(plan.settings)
+    return recipe, usual if fits else None
+
+
 def _reads(extractor: str) -> str:
     return registry().extractor(extractor).reads
 
 
 def _extractors(plan: Plan, recipe: Recipe, start: Start | None) -> list[str]:
     names = list(plan.extractors or recipe.extractors)
+    if not plan.attrs:
+        names = [(_reads(n) == "both" and registry().extractor(n).inherits) or n for n in names]
     if start and not plan.extractors:
         covered = set(map(start.source, names))
         kept = [n for n in start.manifest.branches if n not in covered and _reads(n) == "text"]

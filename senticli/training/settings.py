@@ -13,6 +13,7 @@ LR_SCALE = "lr_scale"
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _CHOICES = {"train.schedule": ("constant", "linear"), "train.vectors": ("none", "glove")}
+_MAY_BE_ZERO = ("train.least_steps", "train.refit_below")
 _SHARES = ("dropout", "validation")  # keys that end so are below 1
 
 
@@ -22,6 +23,7 @@ class LoopSettings:
     batch: int = 64
     epochs: int = 40  # at most
     patience: int = 3  # epochs without a better validation loss
+    least_steps: int = 0  # no earlier epoch counts as best: a few validation posts often mislead
     schedule: str = "constant"  # or "linear": warm up, then fall to 0 at the last epoch
     weight_decay: float = 0.0
     embedding_lr_scale: float = 1.0  # for sparse tables, times their part's own scale
@@ -48,7 +50,7 @@ def changed(parts: Mapping[str, Settings], changes: Settings, strict: bool) -> d
 
 def _typed(name: str, value: Any, default: Any) -> Any:
     if isinstance(default, FileText):
-        from senticli.exports.encodings import read_text
+        from senticli.exports.streams import read_text
 
         return FileText(read_text(Path(value)))
     if name in _CHOICES and value not in _CHOICES[name]:
@@ -65,7 +67,7 @@ def _like(default: Any, value: Any, name: str) -> Any:
         return _TRUTH[str(value).lower()]
     if isinstance(default, int | float):
         number = type(default)(value)
-        least = 1 if isinstance(default, int) and default > 0 and name != "train.refit_below" else 0
+        least = 1 if isinstance(default, int) and default > 0 and name not in _MAY_BE_ZERO else 0
         if not least <= number < (1 if name.endswith(_SHARES) else float("inf")):
             raise ValueError
         return number

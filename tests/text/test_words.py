@@ -1,0 +1,40 @@
+import pytest
+
+from senticli.model.prepared import Preparation
+from senticli.posts import Posts
+from senticli_plugins.encoders import WordEncoder
+
+
+@pytest.mark.parametrize("segmenter", ["rjieba", "jieba"])
+def test_emoticons_emoji_and_markers_are_words(segmenter):
+    texts = ["今天天气[哈哈][doge]😀//@小林:电影 @小王", "", "\ud83d电影"]
+    assert Preparation(segmenter=segmenter)(Posts(texts)).words == [
+        ["今天天气", "[哈哈]", "[doge]", "😀", "//", "电影", "@"],
+        [],
+        ["电影"],
+    ]
+
+
+def test_jieba_takes_a_user_dictionary():
+    prepare = Preparation(segmenter="jieba", segmenter_settings={"dictionary": "絕絕子 100\n"})
+    assert prepare(Posts(["真是绝绝子"])).words == [["真是", "绝绝子"]]
+
+
+def test_spaced_languages_keep_their_words():
+    words = Preparation(chinese=False)(
+        Posts(["Don't go, 42!", "Очень хорошо", "Não é ótimo"])
+    ).words
+    assert words == [["don't", "go", ",", "42", "!"], ["очень", "хорошо"], ["nao", "e", "otimo"]]
+
+
+def test_an_unknown_word_is_read_as_its_characters():
+    encoder = WordEncoder({"min_count": 2, "max_words": 100}, {"words": ["电", "影", "好看", "h"]})
+    words = encoder.encode(Preparation()(Posts(["电影好看", "", "hello 电脑"])))["words"]
+    assert words.values.tolist() == [2, 3, 4, 1, 2, 1]
+    assert words.lengths.tolist() == [3, 0, 3]
+
+
+def test_a_word_seen_once_is_not_stored():
+    encoder = WordEncoder({"min_count": 1, "max_words": 100}, {})
+    encoder.fit(Preparation()(Posts(["电影 秘密", "电影"])))
+    assert encoder.state == {"words": ["电影"]}

@@ -1,0 +1,42 @@
+import shutil
+
+import pytest
+
+import senticli
+
+transformers = pytest.importorskip("transformers")
+
+
+@pytest.fixture
+def tiny_bert(tmp_path, labeled):
+    """A randomly initialized BERT that knows the characters of the synthetic posts."""
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    pieces += sorted({character for row in labeled for character in row["text"]})
+    folder = tmp_path / "private" / "tiny"
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)
+    transformers.set_seed(0)
+    transformers.BertModel(config).save_pretrained(folder)
+    vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    return folder
+
+
+def test_it_learns_fuses_with_attributes_and_needs_no_source_after(tmp_path, labeled, tiny_bert):
+    settings = {"transformer.model": str(tiny_bert), "transformer.lr_scale": 1}
+    options = {"recipe": "bert", "attrs": "all", "settings": settings, "lr": 0.01, "epochs": 5}
+    senticli.train(labeled[:600], tmp_path / "m", **options)
+    shutil.rmtree(tiny_bert)
+
+    model = senticli.load(tmp_path / "m")
+    assert list(model.manifest.branches) == ["transformer", "attribute-cnn"]
+    assert model.manifest.provenance["validation"]["label"]["accuracy"] > 0.55
+    assert "private" not in (tmp_path / "m" / "model.json").read_text("utf-8")
+    texts = ["今天真开心", "今天真开心啊", "排队" * 300]
+    assert model.predict(texts)[0] == pytest.approx(model.predict(texts[:1])[0], abs=1e-4)
+
+
+def test_a_missing_model_is_a_clear_error(tmp_path, labeled):
+    settings = {"transformer.model": str(tmp_path)}
+    with pytest.raises(senticli.SenticliError, match="can't be loaded"):
+        senticli.train(labeled[:60], tmp_path / "m", recipe="bert", settings=settings)
