@@ -36,7 +36,7 @@ class LabelingProgress(Listener):
 
     def columns(self, mapping: dict[str, str]) -> None:
         pairs = (name if name == column else f"{name}={column}" for name, column in mapping.items())
-        err.print(plain(f"Columns: {', '.join(pairs)}"))
+        say(f"Columns: {', '.join(pairs)}")
 
     def progress(self, name: str, share: float | None, records: int) -> None:
         if err.is_terminal:
@@ -71,7 +71,7 @@ class LabelingProgress(Listener):
         self._summaries.append(summary)
 
     def _summarize(self) -> None:
-        summaries, total, columns = self._summaries, Tally(), {}
+        summaries, total, columns = self._summaries, Tally(), dict[str, str]()
         for summary in summaries:
             total.add(summary.counts)
             columns |= summary.columns
@@ -83,7 +83,7 @@ class LabelingProgress(Listener):
             reasons = (f"{reason} {count:,}" for reason, count in total.skipped.most_common())
             say(f"Skipped {_count(total.skipped.total(), 'post')}: {', '.join(reasons)}.")
         for line in remarks(total, columns, summaries[0].attributes):
-            err.print(plain(line))
+            say(line)
         for summary in summaries:
             if summary.rejects:
                 lines = _count(summary.counts.rejected, "line")

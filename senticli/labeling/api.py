@@ -95,6 +95,7 @@ def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> An
         ):
             finished.append(job)
             summaries.append(summary_of(job, labeler))
+            labeler.listener.done(summaries[-1])
         else:
             summaries.append(run(job, partial(list, [export]), export.path == inputs[-1]))
     if len(finished) == len(summaries):

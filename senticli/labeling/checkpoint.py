@@ -19,6 +19,7 @@ class Mark:
 class Checkpoint:
     settings: dict[str, Any]  # what else decides the output: the version, model and options
     marks: dict[str, Mark] = field(default_factory=dict)  # by `Job.key`
+    tails: dict[str, list[int]] = field(default_factory=dict)  # ends of what a mark stops before
     tally: Tally = field(default_factory=Tally)
     columns: dict[str, None] = field(default_factory=dict)  # of all parts, in order
     size: int = 0  # of the spool
@@ -31,6 +32,11 @@ class Checkpoint:
         tally = Tally()
         tally.add(self.tally)
         return replace(self, marks=dict(self.marks), columns=dict(self.columns), tally=tally)
+
+    @property
+    def ends(self) -> dict[str, list[int]]:
+        """How far each input was read."""
+        return {key: mark.position for key, mark in self.marks.items()} | self.tails
 
     def to_json(self) -> dict[str, Any]:
         marks = {key: vars(mark) for key, mark in self.marks.items()}

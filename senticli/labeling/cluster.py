@@ -1,4 +1,4 @@
-"""Workers on a Dask cluster, through joblib's backend. They need no disk in common with this one."""
+"""Workers on a Dask cluster, through joblib's backend. They need no shared disk."""
 
 import logging
 import pickle
@@ -91,7 +91,7 @@ class Cluster:
     def submit(self, call: Callable[[Kit], Labeled]) -> Future[Any]:
         # As bytes, the block stays inside its task, which the scheduler reruns if a worker dies.
         # An object would be scattered to one worker, and be lost with it.
-        task = (remote.work, (self._name, pickle.dumps(call)), {})
+        task: Any = (remote.work, (self._name, pickle.dumps(call)), {})
         return self._backend.submit(BatchedCalls([task], (None, None)), lambda result: None)
 
     def result(self, future: Future[Any]) -> Labeled:
@@ -135,10 +135,12 @@ def _unfit(worker: str, fault: str) -> SenticliError:
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Dask logs tracebacks for the failures that are told here in a line."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    loggers = map(logging.getLogger, ("distributed", "distributed.client"))
+    levels = {logger: logger.level for logger in loggers}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
     try:
         yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)

@@ -1,8 +1,8 @@
 """A model and its workers, labeling the blocks of exports."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
-from os import PathLike
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -36,7 +36,7 @@ class Labeler:
     """It reads only the model's manifest. The network is loaded where the blocks are labeled."""
 
     def __init__(
-        self, model: str | PathLike[str], options: LabelOptions, listener: Listener
+        self, model: str | os.PathLike[str], options: LabelOptions, listener: Listener
     ) -> None:
         self.name, self.options, self.listener = str(model), options, listener
         self.folder = folder.locate(model)
@@ -57,15 +57,10 @@ class Labeler:
     def settings(self) -> dict[str, Any]:
         """All but the inputs that decides an output, by what the user would call it."""
         options = self.options
-        users = None
-        if options.reading.users is not None and self.manifest.attributes:
-            paths = as_paths(options.reading.users)
-            is_file = paths and paths[0].is_file()
-            users = file_checksum(paths[0], paths[0].stat().st_size) if paths and is_file else -1
         return {
             "version of senticli": __version__,
             "model": self.manifest.fingerprint,
-            "users table": users,
+            "users table": self._users_checksum(),
             "options": {
                 **self.read_options,
                 "users": options.reading.users is not None,
@@ -74,6 +69,14 @@ class Labeler:
                 "device": options.device,
             },
         }
+
+    def _users_checksum(self) -> int | str | None:
+        users = self.options.reading.users
+        if users is None or not self.manifest.attributes:
+            return None
+        if (paths := as_paths(users)) and paths[0].is_file():
+            return file_checksum(paths[0], paths[0].stat().st_size)
+        return os.urandom(8).hex()  # a DataFrame or a pipe can't be compared with an earlier one
 
     def columns_checksum(self, export: Export) -> int:
         used = [export.mapping.get(name) for name in ("text", *self.manifest.attributes)]

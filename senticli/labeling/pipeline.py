@@ -16,7 +16,7 @@ from senticli.exports.blocks import Block
 from senticli.exports.parser import Parser
 from senticli.exports.records import Records, Reject
 from senticli.labeling.tally import Tally
-from senticli.labeling.writers.writer import Field, Part, UnfitError, Writer
+from senticli.labeling.writers.writer import Field, Part, UnfitError, Writer, fields_of
 from senticli.model import folder
 from senticli.model.predictions import SKIP_REASONS, Predictions, field_names
 
@@ -88,8 +88,7 @@ class Pipeline:
         if self.writer is None:
             labeled.predictions = predictions
         else:
-            coded = predictions.coded(self.probabilities)
-            fields = [Field(name, *codes) for name, codes in zip(names, coded, strict=True)]
+            fields = fields_of(predictions, self.prefix, self.probabilities)
             if self.source:
                 name, value = self.source
                 fields.insert(0, Field(name, np.zeros(len(records), np.intp), [value]))

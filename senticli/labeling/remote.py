@@ -55,7 +55,7 @@ def fault(needs: dict[str, str]) -> str | None:
 
 def work(delivery: str, call: bytes) -> Any:
     """A block's result or, as (address, reason), why this worker can't label it."""
-    worker = get_worker()
+    worker: Any = get_worker()
     kit = worker.plugins[delivery].kit()
     if isinstance(kit, str):
         return worker.address, kit

@@ -13,8 +13,6 @@ from senticli.labeling.spool import Spool
 
 Exports = Callable[[], Iterable[Export]]
 
-_INPUT = "input"
-
 
 def input_stamps(job: Job) -> list[list[int] | None]:
     return [stamp(path) for path in job.inputs]
@@ -55,67 +53,71 @@ def exists(job: Job) -> SenticliError:
 def begin(job: Job, exports: Exports, labeler: Labeler, spool: Spool) -> Checkpoint:
     """Open the spool where the work can go on, and say where that is."""
     options, note, older = labeler.options, labeler.listener.note, stamp(job.output)
-    cause = None
+    fresh, obstacle = Checkpoint(settings_of(job, labeler), replaces=older), None
+    may_replace = options.force or older is None
+
     if saved := spool.saved():
-        cause = _change(saved, job, exports, labeler) or (None if spool.holds(saved) else "spool")
-        if options.strict and saved.tally.rejected:
-            cause = "options"  # or the lines that were set aside would go unnoticed
-        if not cause and (options.force or older in (None, saved.replaces)):
+        if not (obstacle := _obstacle(saved, job, exports, labeler)):
+            may_replace |= older == saved.replaces  # the interrupted run had that settled
+            fresh.keep_older = saved.keep_older
+            obstacle = None if spool.holds(saved) else "the saved work is damaged"
+        if may_replace and not obstacle:
             saved.replaces = older
             spool.open(saved)
             note(f"Resuming {job.output} after {saved.tally.records:,} records.")
             return saved
-    fresh = Checkpoint(settings_of(job, labeler), replaces=older)
-    if older and options.update and (found := finished(job)):
+
+    if options.update and (found := finished(job)):
         checkpoint, meta = found
-        if not (cause := _change(checkpoint, job, exports, labeler)):
-            checkpoint.replaces, checkpoint.keep_older = older, False
+        if not (obstacle := _obstacle(checkpoint, job, exports, labeler)):
+            checkpoint.replaces, checkpoint.keep_older, checkpoint.tails = older, False, {}
             spool.open_with_output(checkpoint, meta["update"]["columns"])
             return checkpoint
         # The older output may be the only copy of posts that the input no longer has.
-        fresh.keep_older = not options.force and not _only_grew(checkpoint, job, exports())
-    elif older and options.update and not options.force:
+        fresh.keep_older = not options.force and not _only_grew(checkpoint, job, exports)
+    elif options.update and not may_replace:
         raise SenticliError(
             f"{job.output} was changed since senticli wrote it, or has lost its .meta.json, so it "
             "can't be updated.\nPass --force to replace it, or choose another -o."
         )
-    elif (
-        older and not options.force and not (saved and saved.replaces == older and cause == "spool")
-    ):
+    elif not may_replace:
         raise exists(job)
-    if cause:
-        what = "saved work is damaged" if cause == "spool" else f"{cause} changed"
-        note(f"Starting afresh: the {what} since the last run.")
+
+    if obstacle:
+        note(f"Starting afresh: {obstacle}.")
     spool.open(fresh)
     return fresh
 
 
 def _changed_setting(checkpoint: Checkpoint, job: Job, labeler: Labeler) -> str | None:
     for name, value in settings_of(job, labeler).items():
-        if value != checkpoint.settings.get(name) or value == -1:  # a table that can't be checked
+        if value != checkpoint.settings.get(name):
             return name
     return None
 
 
-def _change(checkpoint: Checkpoint, job: Job, exports: Exports, labeler: Labeler) -> str | None:
-    """What stands in the way of going on from the checkpoint."""
+def _obstacle(checkpoint: Checkpoint, job: Job, exports: Exports, labeler: Labeler) -> str | None:
+    """Why the work can't go on from the checkpoint."""
     if setting := _changed_setting(checkpoint, job, labeler):
-        return setting
-    marks = dict(checkpoint.marks)
+        return f"the {setting} changed"
+    if labeler.options.strict and checkpoint.tally.rejected:
+        return "--strict has to see the lines that were rejected"
+    if not all(input_stamps(job)):
+        return "a pipe can't be read twice"
+    if not _only_grew(checkpoint, job, exports):
+        return "the part of the input that was labeled has changed"
     for export in exports():
-        if mark := marks.pop(job.key(export), None):
+        if mark := checkpoint.marks.get(job.key(export)):
             if mark.columns != labeler.columns_checksum(export):
-                return _INPUT
-            if not export.unchanged(mark.position):
-                return _INPUT
+                return f"the columns of {export.name} changed"
             if not mark.complete and next(export.blocks(mark.position), None):
-                return _INPUT  # a record that is in the output as a half has gained its rest
-        if not marks:
-            return None
-    return _INPUT if marks else None
+                return f"the last record of {export.name} may have changed"
+    return None
 
 
-def _only_grew(checkpoint: Checkpoint, job: Job, exports: Iterable[Export]) -> bool:
-    marks = checkpoint.marks
-    kept = (e for e in exports if job.key(e) in marks and e.unchanged(marks[job.key(e)].position))
-    return bool(marks) and sum(1 for _ in kept) == len(marks)
+def _only_grew(checkpoint: Checkpoint, job: Job, exports: Exports) -> bool:
+    ends = checkpoint.ends
+    for export in exports() if all(input_stamps(job)) else ():
+        if (end := ends.pop(job.key(export), None)) and not export.unchanged(end):
+            return False
+    return not ends

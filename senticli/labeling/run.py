@@ -119,6 +119,11 @@ class Run:
         if checkpoint.keep_older and job.output.exists():
             labeler.listener.note(f"The older output is kept as {spool.keep_older()}.")
         settled.replaces = None
+        settled.tails = {
+            key: mark.position
+            for key, mark in checkpoint.marks.items()
+            if mark != settled.marks.get(key)
+        }
         update = {"size": size, "inputs": self._stamps, "columns": list(header)}
         spool.publish(self._meta() | {"update": update | {"checkpoint": settled.to_json()}})
 

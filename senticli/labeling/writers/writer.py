@@ -12,7 +12,7 @@ import numpy as np
 from senticli.errors import SenticliError
 from senticli.exports.export import Export
 from senticli.exports.records import Records
-from senticli.model.predictions import DECIMALS
+from senticli.model.predictions import DECIMALS, Predictions, field_names
 
 
 class UnfitError(SenticliError):
@@ -38,6 +38,12 @@ class Field(NamedTuple):
         """Each record's value as `spell` gives it, which sees every distinct value only once."""
         table = _decimals(spell) if self.is_probability else _table(spell, self.values)
         return table[self.codes]
+
+
+def fields_of(predictions: Predictions, prefix: str, probabilities: bool) -> list[Field]:
+    names = field_names(predictions.targets, prefix, probabilities)
+    coded = predictions.coded(probabilities)
+    return [Field(name, *codes) for name, codes in zip(names, coded, strict=True)]
 
 
 def _table(spell: Callable[[Any], Any], values: list[Any]) -> np.ndarray:

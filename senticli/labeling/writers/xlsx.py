@@ -56,7 +56,7 @@ class XlsxWriter(Writer):
             sheet.close()
 
     def reread(self, path: Path, columns: list[str], records: int) -> Iterator[Part]:
-        with CalamineWorkbook.from_path(path) as workbook:
+        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
             for batch in batches(
                 islice(workbook.get_sheet_by_index(0).iter_rows(), 1, records + 1)
             ):

@@ -1,0 +1,166 @@
+"""What the speed benchmark runs on. Each file is made once and kept in the work folder."""
+
+import csv
+import gzip
+import json
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from speed_peers import splitter
+
+from senticli.attributes.provinces import PROVINCES
+from senticli.model.folder import locate, read_manifest
+
+SENTICLI = (sys.executable, "-m", "senticli")
+AUTHORS = 2_000_000
+
+#: Chosen on the SMP2020 dev split: the narrowest vectors that lose nothing, since they are faster.
+FASTTEXT = {
+    "jieba": {"wordNgrams": 2, "dim": 16, "epoch": 5, "lr": 0.3},
+    "rjieba": {"wordNgrams": 2, "dim": 16, "epoch": 5, "lr": 0.3},
+    "characters": {"wordNgrams": 3, "dim": 16, "epoch": 5, "lr": 0.3},
+}
+
+_SHORT_SOURCES = ("hot-search", "recent")  # titles and one-liners, which would flatter any rate
+_DEVICES = [
+    *["iPhone客户端", "Android", "微博 weibo.com", "iPhone 15 Pro", "HarmonyOS设备"] * 200,
+    *(
+        f"{maker}{model}"
+        for maker in ("HUAWEI P", "小米", "OPPO R", "vivo X")
+        for model in range(80)
+    ),
+    *(f"用户{number}的iPhone" for number in range(300)),
+]
+_PLACES = [""] * 5000 + [f"城市{number % 50}·地点{number}" for number in range(500)]
+_REGIONS = [
+    f"{name} {city}".strip()
+    for name, (_, _, cities) in PROVINCES.items()
+    for city in ("", *cities.split()[:6])
+]
+
+Record = dict[str, Any]
+
+
+def _author(draw: random.Random) -> Record:
+    return {
+        "age": draw.randint(15, 65),
+        "gender": draw.choice("mf"),
+        "location": draw.choice(_REGIONS),
+        "posts": int(2 ** (draw.random() * 15)),
+        "following": int(2 ** (draw.random() * 11)),
+        "followers": int(2 ** (draw.random() * 20)),
+    }
+
+
+def with_attributes(records: Iterable[Record]) -> Iterator[Record]:
+    """The records with an id, an author and twelve synthetic attributes."""
+    draw = random.Random(0)
+    for number, record in enumerate(records):
+        posted = time.gmtime(1_600_000_000 + draw.randrange(150_000_000))
+        yield {
+            "id": str(4_900_000_000_000_000 + number),
+            "user": str(10**9 + draw.randrange(AUTHORS)),
+            **record,
+            **_author(draw),
+            "time": time.strftime("%Y-%m-%d %H:%M:%S", posted),
+            "place": draw.choice(_PLACES),
+            "device": draw.choice(_DEVICES),
+            **{name: int(draw.paretovariate(0.7)) - 1 for name in ("likes", "reposts", "comments")},
+        }
+
+
+def write(path: Path, records: Iterable[Record]) -> None:
+    records = iter(records)
+    first = next(records)
+    records = chain([first], records)
+    if path.suffix in (".parquet", ".xlsx"):
+        import pandas as pd
+
+        frame = pd.DataFrame(records)
+        (frame.to_parquet if path.suffix == ".parquet" else frame.to_excel)(path, index=False)
+        return
+    with path.open("w", encoding="utf-8", newline="") as file:
+        lines = map(json.JSONEncoder(ensure_ascii=False).encode, records)
+        if path.suffix == ".csv":
+            csv.writer(file).writerows(chain([first], (record.values() for record in records)))
+        elif path.suffix == ".json":
+            file.writelines(chain(["[\n", next(lines)], (f",\n{line}" for line in lines), "\n]"))
+        else:
+            file.writelines(f"{line}\n" for line in lines)
+
+
+@dataclass
+class Inputs:
+    data: Path
+    work: Path
+
+    def corpus(self, name: str) -> list[Record]:
+        with gzip.open(self.data / f"{name}.jsonl.gz") as file:
+            return list(map(json.loads, file))
+
+    def _kept(self, name: str, make: Callable[[Path], object]) -> Path:
+        path, unfinished = self.work / name, self.work / f"unfinished-{name}"
+        if not path.exists():
+            print(f"Making {path}", file=sys.stderr)
+            make(unfinished)
+            unfinished.rename(path)
+        return path
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        rows = self.corpus("smp2020/train") + self.corpus("teacher-labeled")
+        return [row["text"] for row in rows if row.get("source") not in _SHORT_SOURCES]
+
+    def _distinct_posts(self) -> Iterator[Record]:
+        """The first half of one real post and the second half of another; none twice."""
+        draw, seen = random.Random(0), set()
+        while True:
+            head, tail = draw.choices(self._texts, k=2)
+            text = head[: len(head) // 2] + tail[len(tail) // 2 :]
+            if text.strip() and hash(text) not in seen:
+                seen.add(hash(text))
+                yield {"text": text}
+
+    def posts(self, count: int, suffix: str = "jsonl") -> Path:
+        records = with_attributes(islice(self._distinct_posts(), count))
+        return self._kept(f"posts-{count}.{suffix}", lambda path: write(path, records))
+
+    def users(self, count: int) -> Path:
+        draw = random.Random(1)
+        records = ({"user_id": 10**9 + number, **_author(draw)} for number in range(count))
+        return self._kept(f"users-{count}.csv", lambda path: write(path, records))
+
+    def labeled(self, split: str) -> Path:
+        records = with_attributes(self.corpus(f"smp2020/{split}"))
+        return self._kept(f"{split}.jsonl", lambda path: write(path, records))
+
+    def fasttext(self, peer: str) -> Path:
+        def train(path: Path) -> None:
+            import fasttext
+
+            split, rows = splitter(peer), self.corpus("smp2020/train")
+            random.Random(0).shuffle(rows)
+            lines = (f"__label__{row['emotion']} {split(row['text'])}\n" for row in rows)
+            path.write_text("".join(lines), encoding="utf-8")
+            model = fasttext.train_supervised(str(path), thread=1, verbose=0, **FASTTEXT[peer])
+            model.save_model(str(path))
+
+        return self._kept(f"fasttext-{peer}.bin", train)
+
+    def ucrnn(self) -> Path:
+        """The full UCRNN: `weibo`'s text branch beside all twelve attributes."""
+
+        def train(path: Path) -> None:
+            options = "--from weibo --attrs all --target sentiment --target emotion --force"
+            command = [*SENTICLI, "train", self.labeled("train"), "-o", path, *options.split()]
+            subprocess.run(command, check=True)
+
+        return self._kept(f"ucrnn-{read_manifest(locate('weibo')).fingerprint}", train)

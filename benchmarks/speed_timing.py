@@ -1,0 +1,111 @@
+"""Runs a command from process start to exit, and watches all its processes."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+from speed_inputs import SENTICLI, Inputs
+
+Command = Sequence[object]
+
+RATES = ("Posts/s", "Range", "CPU µs/post", "Peak MB")
+
+
+@dataclass
+class Timing:
+    """Several runs of one command."""
+
+    walls: list[float] = field(default_factory=list)
+    cpus: list[float] = field(default_factory=list)
+    megabytes: float = 0  # the peak of the resident sizes of all processes, summed
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(self.walls)
+
+    @property
+    def cpu_seconds(self) -> float:
+        return statistics.median(self.cpus)
+
+    def rates(self, posts: int) -> list[str]:
+        """The cells under RATES."""
+        spread = f"{posts / max(self.walls):,.0f}-{posts / min(self.walls):,.0f}"
+        cpu = f"{self.cpu_seconds / posts * 1e6:,.1f}"
+        return [f"{posts / self.seconds:,.0f}", spread, cpu, f"{self.megabytes:,.0f}"]
+
+    def run(self, command: Command) -> None:
+        ended, before = threading.Event(), os.times()
+        with tempfile.TemporaryFile() as log:
+            started = time.perf_counter()
+            process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log)
+            watcher = threading.Thread(target=self._watch, args=(process.pid, ended))
+            watcher.start()
+            status = process.wait()
+            self.walls.append(time.perf_counter() - started)
+            ended.set()
+            watcher.join()
+            if status:
+                log.seek(0)
+                sys.exit(f"{process.args} failed:\n{log.read().decode(errors='replace')}")
+        self.cpus.append(sum(os.times()[2:4]) - sum(before[2:4]))
+
+    def _watch(self, pid: int, ended: threading.Event) -> None:
+        while not ended.wait(0.2):
+            with suppress(psutil.Error):
+                parent = psutil.Process(pid)
+                family = [parent, *parent.children(recursive=True)]
+                resident = sum(process.memory_info().rss for process in family)
+                self.megabytes = max(self.megabytes, resident / 1e6)
+
+
+@dataclass
+class Bench:
+    inputs: Inputs
+    arguments: argparse.Namespace
+
+    def chosen(self, default: Iterable[str]) -> list[str]:
+        return self.arguments.only.split(",") if self.arguments.only else list(default)
+
+    def model(self, name: str = "") -> str:
+        name = name or self.arguments.model
+        return str(self.inputs.ucrnn()) if name == "ucrnn" else name
+
+    def output(self, suffix: str = ".jsonl") -> Path:
+        return self.inputs.work / f"output{suffix}"
+
+    def label(self, source: Path, *options: object, model: str = "") -> Command:
+        """Our command, which writes the format that it reads."""
+        output = self.output(".jsonl" if source.suffix == ".json" else source.suffix)
+        return [*SENTICLI, "label", source, "-o", output, "--model", self.model(model), *options]
+
+    def time(self, commands: dict[str, Command]) -> dict[str, Timing]:
+        """In turn, so that a slow minute of the machine falls on all of them alike."""
+        timings = {name: Timing() for name in commands}
+        for _ in range(self.arguments.runs):
+            for name, command in commands.items():
+                self.clear()
+                timings[name].run(command)
+                print(f"{name}: {timings[name].walls[-1]:.2f} s", file=sys.stderr)
+        self.clear()
+        return timings
+
+    def clear(self) -> None:
+        for path in self.inputs.work.glob("output.*"):
+            path.unlink()
+
+
+def table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    """Markdown, ready for the docs."""
+    names = list(header)
+    lines = [names, ["---", *["---:"] * (len(names) - 1)], *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

@@ -1,0 +1,62 @@
+from concurrent.futures import Future
+
+import pandas as pd
+import pytest
+
+import senticli
+from senticli.labeling.workers import Task, _in_order
+
+
+def test_a_dataframe_gains_columns_and_keeps_its_own():
+    frame = pd.DataFrame({"正文": ["真不错", None], "id": [2**62, 1]}, index=["b", "b"])
+    before = frame.copy()
+    labeled = senticli.label(frame, probabilities=True)
+    pd.testing.assert_frame_equal(frame, before)
+    pd.testing.assert_frame_equal(labeled[frame.columns], before)
+    assert labeled["pred_sentiment"].iloc[0] == "positive"
+    assert labeled["pred_sentiment_p_positive"].dtype == float
+    assert labeled["pred_skipped"].iloc[1] == "empty"
+    assert labeled.filter(like="pred_").iloc[1].isna().sum() == 13
+    with pytest.raises(senticli.SenticliError, match="prefix"):
+        senticli.label(labeled)
+
+
+def test_every_way_in_gives_the_commands_labels(posts, write, read, tmp_path):
+    records = posts(20)
+    summary = senticli.label(write(tmp_path / "a.jsonl", records))
+    expected = read(summary.output)
+    assert summary.counts.records == 20
+    assert senticli.label(iter(records)) == expected
+    emotions = [row["pred_emotion"] for row in expected]
+    texts = [record["text"] for record in records]
+    assert [row["pred_emotion"] for row in senticli.label(texts)] == emotions
+    from_series = senticli.label(pd.Series(texts, name="words"))["pred_emotion"]
+    assert from_series.fillna("").tolist() == [emotion or "" for emotion in emotions]
+
+
+def test_workers_label_a_dataframe_alike(posts):
+    frame = pd.DataFrame(posts(13_000)).assign(odd=lambda _: [lambda: 0] * 13_000)
+    one, two = (senticli.label(frame, model="weibo-fast", workers=n) for n in (1, 2))
+    pd.testing.assert_frame_equal(one, two)
+
+
+def test_nothing_in_gives_nothing_out():
+    assert senticli.label([]) == []
+    assert "pred_emotion" in senticli.label(pd.DataFrame({"text": []}))
+
+
+def test_work_in_flight_is_bounded_and_comes_back_in_order():
+    class Slow:
+        capacity, flying, most = 4, 0, 0
+
+        def submit(self, call):
+            self.flying += 1
+            self.most = max(self.most, self.flying)
+            return Future()
+
+        def result(self, future):
+            self.flying -= 1
+
+    pool = Slow()
+    tags = [tag for tag, _ in _in_order(pool, (Task(None, None, n) for n in range(50)))]
+    assert (tags, pool.most) == (list(range(50)), 4)
