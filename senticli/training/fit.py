@@ -110,7 +110,9 @@ def fit_split(
         trained.validation = _validated(trained, trained.logits(arrays), training, validation)
         return float(trained.validation.losses.mean()), trained.validation.macro_f1
 
-    checkpoint = checkpoints and Checkpoint(checkpoints, _key(trained, examples, plan, validation))
+    checkpoint = None
+    if checkpoints:
+        checkpoint = Checkpoint(checkpoints, _key(trained, examples, plan, validation))
     trained.history, trained.best_epoch = run_epochs(
         learner, examples, validate, trained.settings, plan.seed, listener or Listener(), checkpoint
     )

@@ -65,7 +65,8 @@ def _matching_classes(
     for target, classes in old_targets.items():
         first = sum(map(len, old_rows.values()))
         old_rows[target] = {meaning(name): first + row for row, name in enumerate(classes)}
-    pairs, first = {}, 0
+    pairs: dict[int, int] = {}
+    first = 0
     for target, classes in targets.items():
         meanings = list(map(meaning, classes))
         best = max(old_rows, key=lambda old: (len(old_rows[old].keys() & meanings), old == target))

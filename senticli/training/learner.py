@@ -1,5 +1,7 @@
 """One step of learning: a batch, its loss, and the optimizers."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -18,7 +20,8 @@ class Learner:
     ) -> None:
         self.network, self._spans = network, spans
         tables = {table.weight for table in network.tables().values() if table.sparse}
-        dense, sparse = [], []
+        dense: list[dict[str, Any]] = []
+        sparse: list[dict[str, Any]] = []
         for name, part in {**network.branches, classifier: network.classifier}.items():
             scale = settings.lr_scales[name]
             part.requires_grad_(scale > 0)

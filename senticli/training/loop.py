@@ -57,7 +57,8 @@ def run_epochs(
     best: dict[str, Tensor] = {}
     if checkpoint and (saved := checkpoint.restore(learner)):
         best, fields = saved
-        now = _Progress(**fields | {"history": [Epoch(**epoch) for epoch in fields["history"]]})
+        now = _Progress(**fields)
+        now.history = [Epoch(**epoch) for epoch in fields["history"]]
         listener.note(f"Resuming an interrupted run in epoch {len(now.history) + 1}.")
 
     while len(now.history) < min(settings.epochs, now.best_epoch + patience):
