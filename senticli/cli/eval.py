@@ -110,4 +110,4 @@ def _remarks(card: dict[str, Any]) -> list[str]:
 
 
 def _span(scores: dict[str, Any], name: str) -> str:
-    return f"{scores[name]:.3f} ({scores[name + '_low']:.2f}-{scores[name + '_high']:.2f})"
+    return f"{scores[name]:.3f} [{scores[name + '_low']:.2f}, {scores[name + '_high']:.2f}]"

@@ -43,7 +43,7 @@ def hold_contest(
 
     (target,) = corpus.dataset.targets
     guesses = {name: guesses_of(own) for name, own in outcomes.items()}
-    judged = {}
+    judged: dict[str, Any] = {}
     for subset in subsets:
         tests = [test for _, test in subset.splits]
         held = HeldOut.of(subset.dataset.targets[target], corpus.groups, tests)

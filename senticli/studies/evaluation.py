@@ -45,7 +45,8 @@ def evaluate(
             _refuse_other_classes(name, dataset.targets[name], known)
 
     predictions = model.judge(dataset.posts)
-    trained_on = model.trained_on(dataset.posts.texts)
+    # All empty posts look alike, and leaving out skipped ones would flatter the score.
+    trained_on = model.trained_on(dataset.posts.texts) & (predictions.skipped == 0)
     group = groups(dataset.posts.texts, dataset.authors)
     notes = list(dataset.notes)
     if absent := [name for name in model.attributes if name not in dataset.posts.attributes]:

@@ -44,11 +44,11 @@ def study_key(dataset: Dataset, plans: Iterable[Plan], *design: object) -> str:
 def _packages() -> set[str]:
     """Whole packages, since a network's behavior may lie in any module or table beside it."""
     references = [
-        getattr(part.spec, name, "senticli")
+        getattr(part.spec, name, "")
         for part in registry().parts
         for name in ("encoder", "network", "build")
     ]
-    return {reference.partition(":")[0].partition(".")[0] for reference in references}
+    return {"senticli", *(one.partition(":")[0].partition(".")[0] for one in references if one)}
 
 
 def _homes(package: str) -> list[Path]:

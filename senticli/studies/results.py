@@ -1,14 +1,14 @@
 """A study's results: a DataFrame for Python, and a folder with JSON, CSV and a page."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from senticli.errors import SenticliError
+from senticli.exports.outputs import claim, write_whole
 from senticli.studies.synthetic import PLANTED, synthetic_posts
 
 #: In an output's name, this stands for the study's key: another study gets another folder.
@@ -21,21 +21,15 @@ Results = dict[str, Any]  # what --json prints
 
 
 def open_folder(
-    output: str | PathLike[str] | None, key: str, force: bool, inputs: Iterable[str]
+    output: str | PathLike[str] | None, key: str, force: bool, inputs: Collection[str]
 ) -> Path | None:
     """The folder for runs and results, checked before any time is spent."""
     if output is None:
         return None
     folder = Path(str(output).replace(KEY, key[:8]))
-    existing = [folder / name for name in (_JSON, _CSV, _PAGE, SYNTHETIC_FILE)]
-    existing = [path for path in existing if path.exists()]
-    for path in existing:
-        if any(Path(name).exists() and path.samefile(name) for name in inputs):
-            raise SenticliError(f"'{path}' is an input, and is never replaced. Choose another -o.")
-    if existing and not force and _saved_key(folder) != key:
-        raise SenticliError(
-            f"'{folder}' holds the results of another study. Pass --force to replace them."
-        )
+    replaceable = force or _saved_key(folder) == key
+    for name in (_JSON, _CSV, _PAGE, SYNTHETIC_FILE):
+        claim(folder / name, (), map(Path, inputs), replaceable)
     (folder / "runs").mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -78,12 +72,6 @@ def save(results: Results, page: str, folder: Path, force: bool) -> None:
     for name, content in files.items():
         if force or not (folder / name).exists():
             write_whole(folder / name, content.encode(errors="replace"))
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
 
 
 def _saved_key(folder: Path) -> str | None:

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
 
+from senticli.exports.outputs import write_whole
 from senticli.studies.fingerprint import digest
 from senticli.studies.listener import StudyListener
-from senticli.studies.results import write_whole
 from senticli.text.cleaning import clean_block
 from senticli.training.dataset import Dataset
 from senticli.training.plan import Plan, design

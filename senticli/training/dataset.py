@@ -181,9 +181,10 @@ def _describe(
         notes.append(f"Classes of {target}: {', '.join(changes)}.")
     elif given:
         notes.append(f"--classes changes none of the labels of {target}.")
-    if set(mapping.values()) == {"0", "1"}:
+    if {"0", "1"} <= set(mapping.values()):
         notes.append(
-            f"The classes of {target} stay 0 and 1. To name them: --classes 0=negative,1=positive."
+            f"The codes of {target} stay as they are: {', '.join(in_order(mapping.values()))}. "
+            "To name them, pass --classes CODE=CLASS,..."
         )
     return notes
 

@@ -32,6 +32,7 @@ def test_a_skipped_post_is_wrong(model):
     ]
     card = senticli.evaluate(rows, model=model)["targets"]["sentiment"]
     assert (card["n"], card["skipped"], card["accuracy"]) == (4, 3, 0.25)
+    assert card["trained_on"] == 0
 
 
 def test_only_chooses_among_its_classes(model):
