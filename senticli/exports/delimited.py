@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import compress, count
+from itertools import compress
 
 from senticli.exports import headers
 from senticli.exports.blocks import (
@@ -58,7 +58,7 @@ class DelimitedDecoder:
         """Where nothing can follow the text, a delimiter in it needs no quotes."""
         width = len(self.header.columns)
         if width == 1 or (self.header.cells is None and self.header.columns[-1] == "text"):
-            for at in compress(count(), map(width.__lt__, map(len, split.rows))):
+            for at in [at for at, row in enumerate(split.rows) if len(row) > width]:
                 row = split.rows[at]
                 row[width - 1 :] = [self.dialect.delimiter.join(row[width - 1 :])]
                 split.texts[at] = self.dialect.write(row)
@@ -67,7 +67,7 @@ class DelimitedDecoder:
         """Take out the rows that are no records."""
         rows, width = split.rows, len(self.header.columns)
         causes = dict.fromkeys(split.unclosed, "a quote opens a cell and is never closed")
-        short = compress(count(), map(self.least.__gt__, map(len, rows)))
+        short = [at for at, row in enumerate(rows) if len(row) < self.least]
         dropped = set(causes)
         for at in sorted(suspects(self.header, rows).union(short) - dropped):
             line = block.line + split.starts[at]

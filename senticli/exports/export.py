@@ -93,7 +93,7 @@ class Export:
             layout,
             self.columns,
             zone_named(options.timezone),
-            self._file_author(layout),
+            self._file_author(layout, options.author),
             frozenset(["author", *self._joined] if self._users else ()),
         )
         if self._users and not self.empty and "author" not in self.mapping:
@@ -102,13 +102,14 @@ class Export:
                 f"Name it with --map author=COLUMN.\nColumns: {listing(self.columns)}."
             )
 
-    def _file_author(self, layout: Layout) -> str | None:
+    def _file_author(self, layout: Layout, given: str | None) -> str | None:
         folded = set(map(names.fold, self.columns))
         per_author = any(map(folded.issuperset, names.FILE_PER_AUTHOR))
-        has_own = layout.columns.keys() & {"author", "nickname"}
-        if self.path and not has_own and (per_author or self._users):
+        if layout.columns.keys() & {"author", "nickname"} or names.SOURCE_FILE in self.columns:
+            return None
+        if self.path and not given and (per_author or self._users):
             return names.author_of_file(self.path.name)
-        return None
+        return given
 
     @cached_property
     def mapping(self) -> dict[str, str]:

@@ -134,12 +134,12 @@ class JsonRecords(Records):
     def values(self) -> list[dict[str, Any]]:
         return self._values
 
-    def among(self, names: Collection[str]) -> list[str]:
-        starts = {name[:4] for name in names}  # mostly one prefix, which a quick search rules out
+    def among(self, wanted: Collection[str]) -> list[str]:
+        starts = {name[:4] for name in wanted}  # mostly one prefix, which a quick search rules out
         data = b"".join(self.lines)
         if all(start.isascii() and start.encode() not in data for start in starts):
             return []
-        return super().among(names)
+        return super().among(wanted)
 
     def sample(self) -> dict[str, list[Any]]:
         return flatten(self._views or self.values())

@@ -24,6 +24,7 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     timezone: str | None = None
+    author: str | None = None  # of all posts, where a file has no such column
 
     def __post_init__(self) -> None:
         for name in self.chosen:

@@ -3,10 +3,14 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any, NamedTuple, Protocol
 
+import msgspec
+
+from senticli.exports import names
 from senticli.exports.blocks import Block, Position
 
 
@@ -41,9 +45,9 @@ class Records(ABC):
         """All the keys of `values`, in the order in which they first appear."""
         return list(dict.fromkeys(key for record in self.values() for key in record))
 
-    def among(self, names: Collection[str]) -> list[str]:
-        """Those of `names` that some record has as a key."""
-        return [key for key in self.keys() if key in names]
+    def among(self, wanted: Collection[str]) -> list[str]:
+        """Those of `wanted` that some record has as a key."""
+        return [key for key in self.keys() if key in wanted]
 
     def sample(self) -> dict[str, list[Any]]:
         """Some values of every column, nested ones too, to recognize the columns by."""
@@ -81,7 +85,16 @@ def dig(values: Iterable[Any], path: Iterable[str]) -> list[Any]:
     return found
 
 
+def as_object(value: Any) -> Any:
+    """A table that was made from JSON has a nested object, such as the user, in one cell."""
+    if isinstance(value, str) and value.startswith('{"'):
+        with suppress(ValueError, RecursionError):
+            return msgspec.json.decode(value)
+    return value
+
+
 def _item(value: Any, key: str) -> Any:
+    value = as_object(value)
     if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
         return value[int(key)]
     return value.get(key) if isinstance(value, dict) else None
@@ -99,6 +112,7 @@ def flatten(records: list[dict[str, Any]], depth: int = 4) -> dict[str, list[Any
     columns: dict[str, list[Any]] = {}
     for key in dict.fromkeys(key for record in records for key in record):
         values = [value for value in dig(records, [key]) if value is not None][:500]
+        values = values if names.is_text(str(key)) else list(map(as_object, values))
         objects = [value for value in values if _is_object(value)] if depth else []
         if len(objects) < len(values) or not objects:
             columns[str(key)] = [value for value in values if not (objects and _is_object(value))]

@@ -1,16 +1,13 @@
 """Records that are rows of cells under a header, from delimited text or a sheet."""
 
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count
 from operator import itemgetter
 from typing import Any
 
 from senticli.errors import SenticliError
 from senticli.exports import names
-from senticli.exports.objects import load
 from senticli.exports.records import Records, flatten, nested_column
 
 
@@ -54,12 +51,12 @@ class RowRecords(Records):
     def ragged(self) -> list[int]:
         """The rows that have fewer or more cells than the header."""
         width = len(self.header.columns)
-        return list(compress(count(), map(width.__ne__, map(len, self.rows))))
+        return [at for at, row in enumerate(self.rows) if len(row) != width]
 
     def column(self, name: str) -> list[Any]:
         if name in self.header.positions:
             return self._cells(name)
-        return nested_column(lambda key: list(map(_as_object, self._cells(key))), name)
+        return nested_column(self._cells, name)
 
     def _cells(self, name: str) -> list[Any]:
         if (at := self.header.positions.get(name)) is None:
@@ -83,29 +80,16 @@ class RowRecords(Records):
 
     def sample(self) -> dict[str, list[Any]]:
         fitting = [row for row in self.rows if len(row) == len(self.header.columns)]
-        part = RowRecords(self.header, (fitting or self.rows)[:500], [])
-        sample, nested = {}, {}
-        for name in self.header.columns:
-            cells = [cell for cell in part.column(name) if cell is not None]
-            objects = [] if names.is_text(name) else list(filter(None, map(_as_object, cells)))
-            sample[name] = [] if objects else cells
-            nested |= flatten([{name: value} for value in objects])
-        return sample | nested  # in this order, as a position counts the file's own columns
-
-
-def _as_object(cell: Any) -> Any:
-    """A table that was made from JSON has a nested object, such as the user, in one cell."""
-    if isinstance(cell, str) and cell.startswith('{"'):
-        with suppress(ValueError):
-            return load(cell.encode())
-    return None
+        columns = self.header.columns
+        records = [dict(zip(columns, row, strict=False)) for row in (fitting or self.rows)[:500]]
+        # The file's own columns come first, as a position counts them.
+        return {name: [] for name in columns} | flatten(records)
 
 
 def suspects(header: Header, rows: list[list[Any]]) -> set[int]:
     """The few rows that need a closer look, as they may be blank or a header."""
-    firsts = [str(row[0]).strip() if row else "" for row in rows]
     marks = {"", str(header.cells[0]).strip() if header.cells else ""}
-    return set(compress(count(), map(marks.__contains__, firsts)))
+    return {at for at, row in enumerate(rows) if not row or str(row[0]).strip() in marks}
 
 
 def is_header(header: Header, row: list[Any], where: str) -> bool:

@@ -124,8 +124,11 @@ def test_day_and_clock_in_two_columns(read, header):
     assert table.posts.attributes["time"] == [datetime(2020, 9, 15, 23, 45, tzinfo=CHINA)]
 
 
-def test_object_in_a_cell(read):
-    table = read("a.csv", [["content", "user"], ["好", '{"id": 7, "gender": "f"}'], ["差", ""]])
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.jsonl"])
+def test_object_in_a_cell(read, name):
+    rows = [["content", "user"], ["好", '{"id": 7, "gender": "f"}'], ["差", ""]]
+    records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+    table = read(name, records if name == "a.jsonl" else rows)
     assert (table.authors, table.posts.attributes) == (["7", None], {"gender": ["female", None]})
 
 

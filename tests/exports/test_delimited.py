@@ -161,7 +161,8 @@ def test_shifted_rows_are_found_after_padding(read):
     ]
     table = read("a.csv", HEADER + "\n".join(rows).replace(",\n", "\n").removesuffix(","))
     assert table.posts.attributes["device"] == ["iPhone", None, None]
-    labeled = "text,place,device,column_3,pred_a,pred_skipped\n好,杭州,iPhone,,1,\n好,真的,杭州,iPhone,0,\n"
+    labeled = "text,place,device,column_3,pred_a,pred_skipped\n"
+    labeled += "好,杭州,iPhone,,1,\n好,真的,杭州,iPhone,0,\n"
     table = read("b.csv", labeled, columns=["pred_a"])
     assert table.posts.attributes == {"place": ["杭州", None], "device": ["iPhone", None]}
     assert table.columns == {"pred_a": ["1", "0"]}

@@ -33,6 +33,10 @@ def test_a_date_in_the_files_name_is_no_author(read):
     assert read("20240101.csv", "text\n好\n").authors == [None]
 
 
+def test_given_author(read):
+    assert read("out.csv", "text\n好\n", author="7").authors == ["7"]
+
+
 def test_merged_output_keeps_the_authors_of_files(read):
     assert read("all.csv", "正文,source_file\n好,w/甲/123456.csv\n").authors == ["123456"]
 
