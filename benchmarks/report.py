@@ -195,7 +195,7 @@ def screenshot(output: str) -> None:
         senticli.report(labeled, page, checked=sheet, title="Opinion report on synthetic posts")
         with sync_playwright() as driver:
             browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-            tab = browser.new_page(viewport={"width": 1180, "height": 1040})
+            tab = browser.new_page(viewport={"width": 1180, "height": 1070})
             tab.goto(page.as_uri())
             tab.wait_for_selector("body[data-drawn]")
             tab.screenshot(path=output)

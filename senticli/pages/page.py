@@ -17,14 +17,14 @@ _WORDS = {
     "en": {
         "code": "en",
         "download": "Download SVG",
-        "numbers": "Table",
+        "numbers": "Table: ",
         "cut": "These are the first {:,} of {:,} rows.",
         "made": "Made with",
     },
     "zh": {
         "code": "zh-CN",
         "download": "下载 SVG",
-        "numbers": "数据表",
+        "numbers": "数据表：",
         "cut": "此处只列出前 {:,} 行，共 {:,} 行。",
         "made": "生成工具：",
     },

@@ -9,7 +9,6 @@ from typing import Any
 from senticli.errors import UsageError, unknown
 from senticli.exports.options import ReadOptions
 from senticli.exports.outputs import claim, write_whole
-from senticli.model.model import Model
 from senticli.pages.blocks import Section, Text
 from senticli.pages.page import render
 from senticli.reporting.census import Census, Counts
@@ -76,7 +75,7 @@ def report(
     until: Moment = None,
     dedupe: str = "auto",
     prefix: str | None = None,
-    model: Place | Model | None = None,
+    model: Place | None = None,
     seed: int = 0,
     force: bool = False,
     on_progress: Callable[[int], None] | None = None,
@@ -137,7 +136,7 @@ def sample(
     until: Moment = None,
     dedupe: str = "auto",
     prefix: str | None = None,
-    model: Place | Model | None = None,
+    model: Place | None = None,
     seed: int = 0,
     force: bool = False,
     on_progress: Callable[[int], None] | None = None,

@@ -11,6 +11,7 @@ from senticli.reporting.census import Census, Counts
 from senticli.reporting.checking import Check, CodedSheet
 from senticli.reporting.groupings import HASHTAG, Grouping, grouped
 from senticli.reporting.labeled import Labeler
+from senticli.reporting.privacy import NICKNAME
 from senticli.reporting.selection import Selection
 from senticli.reporting.statistics import Shares, corrected_shares, shares_of
 from senticli.reporting.steps import slots
@@ -68,7 +69,7 @@ def gather(
     overall, over_time, tallies = Tally(), Tally(), [Tally() for _ in breakdowns]
     sample, shared, random = Lowest(_SAMPLE), Lowest(_MOST_SHARED), np.random.default_rng(seed)
     attributes = [part.attribute for parts in breakdowns for part in parts if part.attribute]
-    for batch in census.batches(["reposts", *attributes]):
+    for batch in census.batches(["reposts", NICKNAME, *attributes]):
         outcomes = list(zip(*batch.labels.values(), strict=True))
         overall.add([0] * len(batch), outcomes)
         over_time.add(slots(batch.attribute("time")), outcomes)

@@ -11,11 +11,11 @@ from senticli.attributes.times import zone_named
 from senticli.errors import SenticliError, UsageError, unknown
 from senticli.exports.columns import find_column, listing
 from senticli.exports.export import Export, open_exports
+from senticli.exports.names import author_of_file
 from senticli.exports.options import ReadOptions
 from senticli.exports.sources import SUFFIXES, as_paths, find_inputs, suffix
 from senticli.labeling.meta import meta_path, read_meta
 from senticli.model import folder
-from senticli.model.model import Model
 from senticli.model.predictions import PREFIX
 
 _CONFIDENCE, _SKIPPED = "_confidence", "skipped"
@@ -64,7 +64,7 @@ class Labeled:
         sources: Any,
         options: ReadOptions,
         prefix: str | None = None,
-        model: str | PathLike[str] | Model | None = None,
+        model: str | PathLike[str] | None = None,
     ) -> None:
         given = as_paths(sources)
         self.paths = find_inputs(chain(*map(_labeled_in, given))) if given else []
@@ -72,7 +72,7 @@ class Labeled:
         self._prefix = prefix
         self._metas = {path: meta for path in self.paths if (meta := read_meta(path))}
         self.rejected = sum(meta["counts"]["rejected"] for meta in self._metas.values())
-        self.models = self._models((model.path or model.name) if isinstance(model, Model) else model)
+        self.models = self._models(model)
 
         recorded = [meta["options"] for meta in self._metas.values()]
         zones = (then.get("timezone") for then in recorded)
@@ -153,16 +153,23 @@ class Labeled:
     def _options(self, path: Path, given: ReadOptions) -> ReadOptions:
         if path not in self._metas:
             return given
-        then = self._metas[path]["options"]
+        meta = self._metas[path]
+        then = meta["options"]
         users = then.get("users")
         if given.users is None and users and not Path(users).is_file():
             self.notes.append(f"The users table {users} is gone. Name it with --users to join it.")
             users = None
         chosen = ReadOptions(then.get("text_column"), then.get("map") or {}).chosen
         if "text" in chosen:  # it may have been a position
-            chosen["text"] = self._metas[path]["columns"]["text"]
+            chosen["text"] = meta["columns"]["text"]
         users = users if given.users is None else given.users
-        return replace(given, text_column=None, map=chosen | given.chosen, users=users)
+        # Some crawlers name the file after its author, and the output may have lost that name.
+        first, *others = meta["inputs"] or [""]
+        named = meta["columns"].get("author") == "(file name)" and not others
+        author = author_of_file(first) if named else None
+        return replace(
+            given, text_column=None, map=chosen | given.chosen, users=users, author=author
+        )
 
 
 def _labeled_in(path: Path) -> list[Path]:

@@ -64,11 +64,11 @@ def _labeling(findings: Findings, say: Wording) -> Iterator[str]:
         skipped=counts.skipped.total(),
         left=counts.counted + counts.outside + counts.undated,
     )
-    yield _duplicates(findings, say)
     if selection.has_window:
         ends = {"since": selection.since, "until": selection.until}
         window = (say(key, time=f"{end:%Y-%m-%d %H:%M}") for key, end in ends.items() if end)
         yield say("method_window", counted=counts.counted, window=say.listed(window))
+    yield _duplicates(findings, say)
     if findings.timeline:
         first, last = findings.timeline.days
         yield say("method_period", first=first, last=last, zone=findings.zone)

@@ -6,6 +6,11 @@ The model's cleaning spares words that may follow a name. This errs the other wa
 import html
 import re
 
+from senticli.reporting.batch import Post
+
+#: Asked of the reader like an attribute, only so that it can be kept off the page.
+NICKNAME = "nickname"
+
 _NAME = r"[\w·.-]"
 
 _MASKS = [
@@ -45,6 +50,15 @@ def masked(text: str) -> str:
     for pattern, replacement in _MASKS:
         text = pattern.sub(replacement, text)
     return text.strip()
+
+
+def quotable(post: Post) -> str:
+    """Its masked text, also without the name that its author may have signed."""
+    text = masked(post.text)
+    for name in (post.attributes.get(NICKNAME), post.author):
+        if name and len(name) > 1 and not name.isdecimal():
+            text = text.replace(name, "…")
+    return text
 
 
 def is_personal(column: str) -> bool:

@@ -7,7 +7,7 @@ from senticli.pages.blocks import Block, Grid, Quotes, Section, Table, Tags, Tex
 from senticli.pages.palette import looks
 from senticli.reporting.batch import Post
 from senticli.reporting.findings import Findings
-from senticli.reporting.privacy import masked
+from senticli.reporting.privacy import quotable
 from senticli.reporting.voices import Voice
 from senticli.reporting.wording import Wording
 
@@ -67,5 +67,5 @@ def _shared(post: Post, say: Wording) -> tuple[str, str]:
 
 
 def _quoted(post: Post) -> str:
-    text = masked(post.text)
+    text = quotable(post)
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"

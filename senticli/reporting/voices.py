@@ -9,7 +9,7 @@ from statistics import median
 from senticli.model.prepared import Preparation
 from senticli.posts import Posts
 from senticli.reporting.batch import Post
-from senticli.reporting.privacy import masked
+from senticli.reporting.privacy import quotable
 
 _MOST_WORDS, _MOST_POSTS = 15, 3
 _FEWEST_POSTS = 3  # with a word; it also keeps out a name that one post drops
@@ -49,7 +49,7 @@ def find_voices(
     sample: Sequence[Post], targets: dict[str, list[str]]
 ) -> dict[str, dict[str, Voice]]:
     """Target -> class -> its voice. A text that many people copied counts once."""
-    posts = {masked(post.text): post for post in sample}
+    posts = {quotable(post): post for post in sample}
     split = Preparation(chinese=False)(Posts(list(posts))).words  # Latin words stay whole
     words = [set(filter(_is_word, post)) for post in split]
     everywhere = Counter(word for post in words for word in post)

@@ -52,8 +52,8 @@ def tables_bytes(sections: Sequence[Section], say: Wording) -> bytes:
                 write_row(contents, line, [heading, block.text])
                 continue
             number += 1
-            name = "".join(filter(str.isprintable, f"{number} {heading}"))
-            sheet = workbook.add_worksheet(name.translate(_NOT_IN_NAMES)[:28].strip())
+            name = "".join(filter(str.isprintable, f"{number} {block.title or heading}"))
+            sheet = workbook.add_worksheet(" ".join(name.translate(_NOT_IN_NAMES)[:31].split()))
             write_row(contents, line, [sheet.name, block.title or heading], bold)
             specs = [*block.formats, *[""] * len(block.header)]
             for column in range(len(block.header)):

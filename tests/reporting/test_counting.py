@@ -104,9 +104,19 @@ def test_it_reads_as_label_did_from_any_folder(cli, save, tmp_path, monkeypatch,
     cli("label", "a.jsonl", "-o", "b.csv", *reading, "--prefix", "m_", "--timezone", "UTC")
     monkeypatch.chdir(tmp_path.parent)
     found = tables(tmp_path / "b.csv", by="level", step="day")
-    assert found["Table: Sentiment by Gender"][1][:2] == ("female", 1)
-    assert found["Table: Sentiment by level"][1][:2] == ("gold", 1)
-    assert found["Table: Sentiment by Day"][1][:2] == ("2025-03-01", 1)
+    assert found["Sentiment by Gender"][1][:2] == ("female", 1)
+    assert found["Sentiment by level"][1][:2] == ("gold", 1)
+    assert found["Sentiment by Day"][1][:2] == ("2025-03-01", 1)
+
+
+def test_authors_are_joined_after_a_change_of_name_or_format(save, tmp_path, tables):
+    (tmp_path / "users.csv").write_text("用户id,性别\n1234567890,女\n", "utf-8")
+    (tmp_path / "1234567890.csv").write_text("id,bid,正文\n1,a,太好了\n", "utf-8")
+    save([{"content": "太好了", "user": {"_id": "1234567890"}}], "nested.jsonl")
+    for name in ("1234567890.csv", "nested.jsonl"):
+        output = tmp_path / "out.xlsx"
+        senticli.label(tmp_path / name, output, users=tmp_path / "users.csv", force=True)
+        assert tables(output)["Sentiment by Gender"][1][:2] == ("female", 1)
 
 
 def test_without_the_meta_file_the_columns_say_enough():

@@ -26,14 +26,14 @@ def test_shares_have_wilson_intervals(population):
 def test_the_step_fits_the_span_despite_a_stray(post, tables, hours, step):
     times = [datetime(2021, 3, 1) + timedelta(hours=hours * n / 3000) for n in range(3000)]
     records = [post(id=n, time=str(time)) for n, time in enumerate([*times, "2010-01-01 10:00"])]
-    rows = tables(records)[f"Table: Sentiment by {step}"][1:]
+    rows = tables(records)[f"Sentiment by {step}"][1:]
     assert sum(row[1] for row in rows) == 3001
     assert len(rows) < 100
 
 
 def test_a_day_without_posts_has_no_share(post, tables):
     records = [post(time="2025-03-01"), post(time="2025-03-03")]
-    rows = tables(records)["Table: Sentiment by Day"][1:]
+    rows = tables(records)["Sentiment by Day"][1:]
     assert [row[:3] for row in rows] == [
         ("2025-03-01", 1, 1),
         ("2025-03-02", 0, None),
@@ -56,7 +56,7 @@ def test_groups(post, tables):
     found = tables(records)
 
     def groups(name):
-        return [(row[0], row[1], row[-1]) for row in found[f"Table: Sentiment by {name}"][1:]]
+        return [(row[0], row[1], row[-1]) for row in found[f"Sentiment by {name}"][1:]]
 
     small = "† small group"
     assert groups("Province") == [("Guangdong 广东", 30, None), ("other or overseas", 1, small)]
@@ -69,11 +69,11 @@ def test_pairs_and_own_columns(post, tables):
     records = [post(time="2025-03-02", location="北京", 星级=10), post(星级=9)]
     records += [post(label="negative", time="2025-03-01", location="北京", 星级=10)]
     found = tables(records, by=["day,location", "星级"])
-    assert [row[:5] for row in found["Table: Sentiment by Day × Location"][1:]] == [
+    assert [row[:5] for row in found["Sentiment by Day × Location"][1:]] == [
         ("2025-03-01", "Beijing 北京", 1, 1, 0),
         ("2025-03-02", "Beijing 北京", 1, 0, 1),
     ]
-    assert [row[:2] for row in found["Table: Sentiment by 星级"][1:]] == [("9", 1), ("10", 2)]
+    assert [row[:2] for row in found["Sentiment by 星级"][1:]] == [("9", 1), ("10", 2)]
 
 
 def test_a_section_without_data_says_why(post):
@@ -85,9 +85,7 @@ def test_a_section_without_data_says_why(post):
 def test_too_many_groups(post, tables, monkeypatch):
     monkeypatch.setattr(findings, "_MOST_CELLS", 50)
     records = [post(f"#常见# #话题{n}#", code=f"c{n}") for n in range(100)]
-    assert [row[:2] for row in tables(records)["Table: Sentiment by Hashtag"][1:]] == [
-        ("#常见#", 100)
-    ]
+    assert [row[:2] for row in tables(records)["Sentiment by Hashtag"][1:]] == [("#常见#", 100)]
     with pytest.raises(UsageError, match="too many groups"):
         senticli.report(records, by="code")
 
@@ -97,7 +95,7 @@ def test_words_and_most_shared_posts(population, tables):
         record["text"] = record["text"].replace("糟糕", "，糟糕")
     population[7]["reposts"], population[9]["reposts"] = "1.2万", 900
     found = tables(population)
-    assert found["Table: Sentiment, words by class"][1][:3] == ("negative", "糟糕", 1)
+    assert found["Sentiment, words by class"][1][:3] == ("negative", "糟糕", 1)
     shared = next(rows for title, rows in found.items() if title.startswith("Most-shared"))
     assert shared[1:] == [
         (population[7]["text"], "Reposts: 12,000 · positive"),
@@ -126,7 +124,12 @@ def test_masking(text, shown):
 def test_no_author_appears(post, save, tables):
     who = {"user_id": 7654321098, "screen_name": "张三丰", "source": "张三丰的iPhone", "reposts": 5}
     records = [
-        post(f"第{n}次 @张三丰 {mood} #和@张三丰 吃饭#", label, id=4988001122334400 + n, **who)
+        post(
+            f"第{n}次 @张三丰 {mood} #和@张三丰 吃饭# 张三丰记",
+            label,
+            id=4988001122334400 + n,
+            **who,
+        )
         for n, (mood, label) in enumerate([("糟糕", "negative"), ("不错", "positive")] * 20)
     ]
     path = save(records, "7654321098.labeled.jsonl")
