@@ -4,10 +4,10 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from senticli import __version__
 from senticli.errors import SenticliError
@@ -19,6 +19,16 @@ COMMANDS = {
     "Train": ("train", "eval", "embed", "models"),
     "Study": ("ablate", "compare", "plugins"),
 }
+
+
+class _Program(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """A reader that has seen enough, such as `head`, is no failure."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # exit flushes again
+            return None
 
 
 def _show_version(asked: bool) -> None:
@@ -40,6 +50,7 @@ def _program(
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
+        cls=_Program,
         callback=_program,
         no_args_is_help=True,
         add_completion=False,
@@ -48,8 +59,6 @@ def build_app() -> typer.Typer:
     )
     for panel, names in COMMANDS.items():
         for name in names:
-            if not find_spec(f"senticli.cli.{name}"):
-                continue
             command = import_module(f"senticli.cli.{name}").command
             if isinstance(command, typer.Typer):
                 app.add_typer(command, name=name, rich_help_panel=panel)
@@ -64,8 +73,6 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(errors="replace")  # a GBK console can't show every post
     try:
         build_app()(arguments, prog_name="senticli")
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes again
     except (SenticliError, OSError) as error:
         from senticli.cli.console import show_error
 

@@ -5,6 +5,8 @@ import onnxruntime
 
 from senticli.model.inputs import Batch
 
+onnxruntime.disable_telemetry_events()  # for Windows builds that ignore the variable
+
 
 class Session:
     def __init__(self, graph: bytes, weights: dict[str, np.ndarray]) -> None:

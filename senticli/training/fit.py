@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,7 @@ from senticli.training.splits import holdout
 from senticli.training.vectors import Vectors, read_vectors
 
 _MOST_VALIDATION = 10_000  # posts
+_MOST_VECTORS = 100_000  # from the head of a file, beside those of the training posts' words
 
 
 @dataclass
@@ -165,7 +167,10 @@ def begin(dataset: Dataset, plan: Plan) -> tuple[Trained, Examples, Learner]:
 def _built(chosen: Design, posts: Prepared, plan: Plan) -> tuple[dict[str, Encoder], Network]:
     encoders = build_encoders(chosen.manifest)
     new = [name for name in encoders if not (chosen.start and chosen.start.source(name))]
-    given = read_vectors(plan.vectors) if plan.vectors else None
+    given = None
+    if plan.vectors:
+        used = chain(posts.word_stream, *posts.tokens.values())
+        given = read_vectors(plan.vectors, only=used, first=_MOST_VECTORS)
     if given and not any(hasattr(encoders[name], "words") for name in new):
         raise SenticliError("--vectors needs a new branch that reads words. Try --from none.")
     for name, encoder in encoders.items():

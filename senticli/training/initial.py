@@ -80,7 +80,7 @@ def adopt_words(encoder: Encoder, vectors: Vectors) -> None:
     """Words that training never shows still mean something, if they have a vector."""
     if hasattr(encoder, "words"):
         encoder.settings["embedding"] = vectors.matrix.shape[1]  # type: ignore[index]
-        encoder.words.add(vectors.words[: encoder.settings["max_words"]])
+        encoder.words.add(vectors.words[: encoder.settings.get("max_words")])
 
 
 def start_tables(

@@ -23,7 +23,7 @@ class LoopSettings:
     batch: int = 64
     epochs: int = 40  # at most
     patience: int = 3  # epochs without a better validation loss
-    least_steps: int = 0  # no earlier epoch counts as best: a few validation posts often mislead
+    least_steps: int = 100  # no earlier epoch counts as best: a few validation posts often mislead
     schedule: str = "constant"  # or "linear": warm up, then fall to 0 at the last epoch
     weight_decay: float = 0.0
     embedding_lr_scale: float = 1.0  # for sparse tables, times their part's own scale
