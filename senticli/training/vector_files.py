@@ -9,8 +9,9 @@ import gzip
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -18,11 +19,10 @@ from typing import IO, Any
 import numpy as np
 
 from senticli.errors import SenticliError
+from senticli.exports.outputs import write_whole
 
-_COMPRESSIONS: dict[str, Callable[..., Any]] = {
-    ".gz": lambda file, mode: gzip.GzipFile("", mode, fileobj=file, mtime=0),
-    ".bz2": bz2.BZ2File,
-}
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+_COMPRESSORS: dict[str, Any] = {".gz": partial(gzip.compress, mtime=0), ".bz2": bz2.compress}
 _HEADER = re.compile(rb"(\d+)\s+([1-9]\d{0,4})\s*")
 _TEXT_ROW = re.compile(rb"\S*[ \t][-+.\dEeinfNa \t]+\r?\n?")
 _LONGEST_LINE = 1 << 20
@@ -46,32 +46,31 @@ def spelled(word: str) -> str:
 
 
 def write_vectors(vectors: Vectors, path: Path) -> None:
-    """Binary for .bin, otherwise text; .gz or .bz2 may follow. The file appears only when whole."""
+    """Binary for .bin, otherwise text; .gz or .bz2 may follow."""
     binary = ".bin" in [suffix.lower() for suffix in path.suffixes[-2:]]
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as raw, _uncompressed(raw, path, "wb") as file:
-            file.write(b"%d %d\n" % vectors.matrix.shape)
-            for word, row in zip(vectors.words, vectors.matrix.astype(_FLOAT), strict=True):
-                numbers = row.tobytes() if binary else " ".join(map(str, row)).encode()
-                file.write(b"%s %s\n" % (spelled(word).encode(), numbers))
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    content = [b"%d %d\n" % vectors.matrix.shape]
+    for word, row in zip(vectors.words, vectors.matrix.astype(_FLOAT), strict=True):
+        numbers = row.tobytes() if binary else " ".join(map(str, row)).encode()
+        content.append(b"%s %s\n" % (spelled(word).encode(), numbers))
+    compress = _COMPRESSORS.get(path.suffix.lower(), bytes)
+    write_whole(path, compress(b"".join(content)))
 
 
-def read_vectors(path: str | Path, only: Iterable[str] | None = None) -> Vectors:
-    """Read text, with or without a header, or binary. `only` keeps just those words' vectors."""
+def read_vectors(path: str | Path, only: Iterable[str] | None = None, first: int = 0) -> Vectors:
+    """Read text, with or without a header, or binary.
+
+    With `only`, just those words are kept, and the file's `first` ones, its most frequent.
+    """
     path = Path(path)
-    wanted = None if only is None else set(map(spelled, only))
+    wanted = None if only is None else set(map(spelled, set(only)))
     found: dict[str, np.ndarray] = {}
     count = garbled = 0
-    with path.open("rb") as raw, _uncompressed(raw, path, "rb") as file:
+    with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
         try:
             width, entries = _entries(file)
             for spelling, numbers in entries:
                 word = spelled(spelling.decode(errors="replace"))
-                if word not in found and (wanted is None or word in wanted):
+                if word not in found and (wanted is None or count < first or word in wanted):
                     found[word] = _vector(numbers)
                 garbled += "\ufffd" in word
                 count += 1
@@ -82,11 +81,6 @@ def read_vectors(path: str | Path, only: Iterable[str] | None = None) -> Vectors
     if garbled > count / 4:  # a few are normal: word2vec cuts long words inside a character
         raise SenticliError(f"The words in {path} aren't UTF-8. Convert the file to UTF-8.")
     return Vectors(list(found), np.array(list(found.values()), np.float32).reshape(-1, width))
-
-
-def _uncompressed(file: IO[bytes], path: Path, mode: str) -> IO[bytes]:
-    compression = _COMPRESSIONS.get(path.suffix.lower())
-    return compression(file, mode) if compression else file
 
 
 def _entries(file: IO[bytes]) -> tuple[int, Iterator[tuple[bytes, bytes | list[bytes]]]]:

@@ -66,6 +66,7 @@ def test_only_the_wanted_words_are_kept(tmp_path):
     vectors = read_vectors(tmp_path / "v", only=["12", "absent", ". . ."])
     assert vectors.matrix.tolist() == [[-0.25, 0, 4], [7, 8, 9]]
     assert read_vectors(tmp_path / "v", only=[]).matrix.shape == (0, 3)
+    assert read_vectors(tmp_path / "v", only=["12"], first=1).words == ["开心", "12"]
 
 
 @pytest.mark.parametrize(
