@@ -19,7 +19,7 @@ class Serial(BiLSTM):
     def attribute_vectors(self) -> nn.Embedding:
         return self.cnn.attribute_vectors
 
-    def forward(self, words: Tensor, attributes: Tensor) -> Tensor:  # type: ignore[override]
+    def forward(self, words: Tensor, attributes: Tensor) -> Tensor:
         start = self.start(self.cnn(attributes)).unsqueeze(0)  # [1, batch, 4 * hidden]
         h, c, back_h, back_c = (part.contiguous() for part in start.chunk(4, dim=2))
         return super().forward(words, ((h.tanh(), c), (back_h.tanh(), back_c)))

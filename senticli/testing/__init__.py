@@ -1,11 +1,8 @@
-"""Holds a plugin to the contract. `senticli plugins check` runs the same checks.
-
-def test_the_plugin_keeps_the_contract():
-    assert_plugin("my-entry-point")
-"""
+"""Holds a plugin to the contract. `senticli plugins check` runs the same checks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from importlib.metadata import entry_points
 
 from senticli.errors import unknown
 from senticli.hookspecs import Settings
@@ -27,7 +24,7 @@ class Verdict:
 def check_plugins(name: str | None = None, settings: Settings | None = None) -> Iterator[Verdict]:
     """Check the parts of one entry point, or of all. `settings` are keyed "PART.KEY"."""
     settings = settings or {}
-    names = [*dict.fromkeys(part.entry_point for part in registry().parts), *registry().broken]
+    names = sorted(entry_points(group="senticli").names)
     if name is not None and name not in names:
         raise unknown("installed plugin", name, names)
     parts = [part for part in registry().parts if name in (None, part.entry_point)]

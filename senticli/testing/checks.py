@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -68,14 +69,17 @@ def registration_fault(entry_point: str) -> str:
             f"{reason.rstrip('.')}. Its module must import, and name its hooks as hookspecs does."
         )
     try:
-        if not fresh_process.ask(entry_point).imported_torch:
-            return ""
+        imported_torch = fresh_process.ask(entry_point).imported_torch
     except ChildProcessError as error:
         return f"It fails {error}."
-    return (
-        "Loading it imports torch, which slows every command. Move networks to another module, "
-        'and name them in the specs as "module:Class".'
-    )
+    if imported_torch:
+        return (
+            "Loading it imports torch, which slows every command. Move networks to another "
+            'module, and name them in the specs as "module:Class".'
+        )
+    if all(part.entry_point != entry_point for part in registry().parts):
+        return "It gives no part. Put @hookimpl above each hook; check SENTICLI_DISABLE_PLUGINS."
+    return ""
 
 
 def _require(condition: object, otherwise: str) -> None:
@@ -98,6 +102,7 @@ def _builds(trial: Trial) -> None:
 
 def _reports_width(trial: Trial) -> None:
     network, posts = trial.model.network, unseen_posts()
+    module: Any
     if trial.part.kind == "classifier":
         module, width = network.classifier, count_outputs(trial.model.manifest.targets)
     else:

@@ -1,0 +1,6 @@
+from senticli.hookspecs import Recipe, hookimpl
+
+
+@hookimpl
+def senticli_recipes():
+    return [Recipe("textcnn", "Takes a built-in's name", ("bilstm",))]

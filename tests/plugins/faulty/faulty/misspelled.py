@@ -1,0 +1,6 @@
+from senticli.hookspecs import hookimpl
+
+
+@hookimpl
+def senticli_extractor():
+    return []

@@ -1,0 +1,2 @@
+def senticli_extractors():
+    return []
