@@ -24,7 +24,7 @@ from senticli.exports.outputs import write_whole
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 _COMPRESSORS: dict[str, Any] = {".gz": partial(gzip.compress, mtime=0), ".bz2": bz2.compress}
 _HEADER = re.compile(rb"(\d+)\s+([1-9]\d{0,4})\s*")
-_TEXT_ROW = re.compile(rb"\S*[ \t][-+.\dEeinfNa \t]+\r?\n?")
+_TEXT_ROW = re.compile(rb"\S*[ \t][-+.\dEe \t]+\r?\n?")
 _LONGEST_LINE = 1 << 20
 _FLOAT = np.dtype("<f4")
 
@@ -118,6 +118,8 @@ def _binary(file: IO[bytes], count: int, width: int) -> Iterator[tuple[bytes, by
         if len(numbers) < width * _FLOAT.itemsize:
             raise EOFError
         yield bytes(word), numbers
+    if file.read(_LONGEST_LINE).strip():
+        raise ValueError("more than the header counts, as when damaged text is read as binary")
 
 
 def _vector(numbers: bytes | list[bytes]) -> np.ndarray:

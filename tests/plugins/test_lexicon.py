@@ -58,7 +58,15 @@ def test_scores(text, expected):
     )
 
 
-@pytest.mark.parametrize(("lexicon", "cause"), [("好 1\n坏", "Line 2"), ("\n", "no entry")])
+@pytest.mark.parametrize(
+    ("lexicon", "cause"),
+    [
+        ("好 1\n坏", "Line 2"),
+        ("好;1\n坏;-1,5", "Line 2"),
+        ("好 1\n坏 -1 7", "Line 2"),
+        (",\n", "no entry"),
+    ],
+)
 def test_a_bad_lexicon_is_refused(lexicon, cause):
     with pytest.raises(SenticliError, match=cause):
         scores(lexicon, "好")

@@ -80,6 +80,7 @@ def test_only_the_wanted_words_are_kept(tmp_path):
         ("v.txt", ROWS.encode()[:-5], "at vector 3"),
         ("v.txt", b"a 1 2\nb nan 2\n", "at vector 2"),
         ("v.bin", b"2 3\na " + MATRIX[0].tobytes() + b"\nb \0\0", "at vector 2"),
+        ("v.txt", b"2 2\na 0,12345 0,54321\nb 0,12345 0,54321\n", "damaged"),
         ("v.txt", ROWS.encode("gbk"), "aren't UTF-8"),
     ],
 )

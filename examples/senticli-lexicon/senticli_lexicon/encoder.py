@@ -13,13 +13,15 @@ from senticli.text.cleaning import clean
 
 FEATURES = ("positive", "negative", "negated positive", "negated negative")
 
-_ENTRY = re.compile(r'"?(.+?)"?[\s,，;]+"?([-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)"?[\s,;]*')
+_WORD = r"[^\s,，;]+?(?: [^\s\d,，;]+?)*"  # so that a third column is never read as the score
+_ENTRY = re.compile(rf'"?({_WORD})"?[\s,，;]+"?([-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)"?[\s,;]*')
 _NEGATION = re.compile(r"(?:不|没有?|未|毫无)(?:是|太|很|怎么|那么|觉得)?$|(?:\bnot|\bnever|n't) $")
 
 
 def parse_lexicon(text: str) -> dict[str, float]:
     """A word and its score on each line. The first line may be a header."""
-    lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
+    numbered = enumerate(map(str.strip, text.splitlines()), 1)
+    lines = [(number, line) for number, line in numbered if line.strip(",;")]
     entries = []
     for number, line in lines:
         if entry := _ENTRY.fullmatch(line):
