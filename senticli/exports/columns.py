@@ -58,8 +58,9 @@ def recognize_posts(name: str, sample: Sample, chosen: dict[str, str]) -> Layout
     layout = Layout({"text": text} | known.fields())
     columns = layout.columns
 
-    if "text" not in chosen and fold(text) in names.TEXT_FORMS:
-        layout.spares["text"] = (known.present(names.TEXT_FORMS) or [text])[-1]
+    # Joined files, or two versions of an API, may have the text under two keys.
+    if "text" not in chosen and (others := known.present(NAMES["text"])):
+        layout.spares["text"] = others[0]
     if fold(text) == "desc" and "text" not in chosen and known.has("title"):
         columns["title"] = known.columns["title"]
     # weibo-crawler's `location` is the check-in; the home region is the user's.
@@ -180,7 +181,8 @@ def _text(name: str, sample: Sample) -> str:
 def _texts(known: _Known) -> list[str]:
     def is_prose(column: str) -> bool:
         cells = known.sample[column][:100]
-        return not _mostly(lambda cell: isinstance(cell, list) or _parses_as("likes")(cell), cells)
+        has_lists = any(isinstance(cell, list) for cell in cells)
+        return not has_lists and not _mostly(_parses_as("likes"), cells)
 
     is_note = known.has("desc") and known.present(names.NOTE_IDS)
     return (

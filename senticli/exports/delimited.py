@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import compress
 
+from senticli.errors import SenticliError
 from senticli.exports import headers
 from senticli.exports.blocks import (
     Block,
@@ -39,6 +40,7 @@ class DelimitedDecoder:
         except UnicodeDecodeError:
             text = block.data.decode(self.dialect.encoding, "surrogateescape")
             damage = undecodable(text)
+            self._refuse_two_encodings(block)
         split = self._lines(text) if self.plain else self.dialect.split(text)
         records = RowRecords(self.header, split.rows, split.texts)
         records.damaged = damage > 0
@@ -46,6 +48,22 @@ class DelimitedDecoder:
         self._join_last_cell(split)
         self._sift(records, split, block)
         return records
+
+    def _refuse_two_encodings(self, block: Block) -> None:
+        """Excel saves a file as GBK, and the crawler goes on appending UTF-8."""
+        own = self.dialect.encoding
+        other, least = ("gb18030", 8) if own == "utf-8" else ("utf-8", 1)
+        strange = [
+            number
+            for number, line in enumerate(block.data.split(self.dialect.newline.encode()))
+            if undecodable(line.decode(own, "surrogateescape")) >= least
+            and not undecodable(line.decode(other, "surrogateescape"))
+        ]
+        if len(strange) >= 5:
+            raise SenticliError(
+                f"{self.name} starts in {own}, but is {other} by line {block.line + strange[0]:,}."
+                "\nSplit the file where the encoding changes, and give both parts."
+            )
 
     def _lines(self, text: str) -> Split:
         newline = self.dialect.newline

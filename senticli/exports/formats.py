@@ -1,4 +1,4 @@
-"""Telling a source's format, by its content: suffixes lie."""
+"""Telling a source's format, by its content where it can: suffixes lie."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sized
 from itertools import chain, islice

@@ -114,9 +114,8 @@ def is_json(stream: Stream, head: bytes) -> bool:
     head = _REMARKS.sub(b"", head) or head
     lines = [line for line in head[:65536].splitlines()[:20] if line.strip()]
     records = sum(bool(_RECORD_LINE.fullmatch(line)) for line in lines)
-    if suffix(stream.path) in (".jsonl", ".ndjson", ".json") and (records or head[:1] in b"[{"):
-        return True
-    return bool(_START.match(head)) or 2 * records > len(lines)
+    named_so = suffix(stream.path) in (".jsonl", ".ndjson", ".json")
+    return named_so or bool(_START.match(head)) or 2 * records > len(lines)
 
 
 def open_json(stream: Stream, head: bytes, text_column: str | None) -> Reading:

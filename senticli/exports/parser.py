@@ -160,10 +160,13 @@ class Parser:
         return records.alignment
 
     def _with_spare(self, records: Records, name: str, cells: list[Any]) -> list[Any]:
+        absent = (None,) if name == "text" else (None, "")  # an empty text is a text
         if name not in self.layout.spares or all(cells):
             return cells
         spares = self.cells(records, self.layout.spares[name])
-        return [cell or spare for cell, spare in zip(cells, spares, strict=True)]
+        return [
+            spare if cell in absent else cell for cell, spare in zip(cells, spares, strict=True)
+        ]
 
 
 def _either(first: list[Any] | None, second: list[Any] | None) -> list[Any] | None:

@@ -67,6 +67,13 @@ def test_wrong_encoding_is_refused(read):
         read("a.csv", ("正文\n" + "天气真好\n" * 9).encode("gbk"), encoding="utf-8")
 
 
+@pytest.mark.parametrize("encodings", [("utf-8", "gbk"), ("gbk", "utf-8")])
+def test_two_encodings_in_one_file_are_refused(read, encodings):
+    parts = [("1,今天的天气真好\n" * 400).encode(encoding) for encoding in encodings]
+    with pytest.raises(SenticliError, match="by line 402"):
+        read("a.csv", b"id,text\n" + b"".join(parts))
+
+
 def test_very_large_cell(read):
     text = "好,\n" * 600_000
     assert read("a.csv", [["id", "text"], [1, text], [2, "短"]]).posts.texts == [text, "短"]

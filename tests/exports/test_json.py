@@ -152,6 +152,13 @@ def test_key_in_a_last_line_without_its_end(read):
     }
 
 
+def test_text_under_two_keys(read):
+    posts = [{"text": "好"}, {"content": "差"}, {"text": "", "content": "别的"}]
+    assert read("a.jsonl", posts).posts.texts == ["好", "差", ""]
+
+
 def test_no_records_at_all(read):
     with pytest.raises(SenticliError, match="Line 1 is not valid JSON"):
         read("a.jsonl", '{"text": 好}\n{"text": 差}\n')
+    with pytest.raises(SenticliError, match="holds no records"):
+        read("b.jsonl", "hello\nworld\n")
