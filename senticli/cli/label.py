@@ -46,12 +46,17 @@ def command(
 
     Example: senticli label posts.jsonl
     """
+    from senticli.exports.options import ReadOptions
     from senticli.exports.sources import find_inputs
+    from senticli.labeling.jobs import format_of
     from senticli.model.folder import locate
 
-    columns = shared.pairs("--map", map)
-    find_inputs(inputs)  # mistyped names are told before numpy is imported
+    # Mistakes are told before anything slow is imported.
+    reading = ReadOptions(text_column, shared.pairs("--map", map), users, sheet, encoding, timezone)
+    find_inputs(inputs)
     locate(model)
+    if output:
+        format_of(output)
 
     from senticli.cli.labeling_progress import LabelingProgress
     from senticli.labeling.api import label
@@ -70,10 +75,5 @@ def command(
             scheduler=scheduler,
             device=device,
             listener=progress,
-            text_column=text_column,
-            map=columns,
-            users=users,
-            sheet=sheet,
-            encoding=encoding,
-            timezone=timezone,
+            **vars(reading),
         )

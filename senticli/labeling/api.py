@@ -1,10 +1,10 @@
 """`senticli.label`: files to labeled files, and posts in memory to labeled posts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,14 +17,18 @@ from senticli.labeling.labeler import Labeler
 from senticli.labeling.options import LabelOptions
 from senticli.labeling.run import Run, summary_of
 from senticli.labeling.summary import Listener, Summary
+from senticli.model import folder
 from senticli.model.predictions import PREFIX, Predictions
+
+if TYPE_CHECKING:
+    from senticli.model.model import Model
 
 
 def label(
     posts: Any,
     output: str | PathLike[str] | None = None,
     *,
-    model: str | PathLike[str] = "weibo",
+    model: "str | PathLike[str] | Model" = "weibo",
     workers: int | None = None,
     probabilities: bool = False,
     prefix: str = PREFIX,
@@ -56,19 +60,27 @@ def label(
     paths, destination = as_paths(posts), None if output is None else Path(output)
     if paths is None and destination:
         raise UsageError("`output` is for files. Save the labeled posts that `label` returns.")
-    if destination and destination != jobs.STANDARD_OUTPUT:
-        jobs.format_of(destination)
-    labeler = Labeler(model, options, listener or Listener())
+    labeler = Labeler(_name_or_folder(model), options, listener or Listener())
     with labeler.workers:
         if paths is None:
             return _label_in_memory(posts, labeler)
         return _label_files(paths, destination, labeler)
 
 
+def _name_or_folder(model: "str | PathLike[str] | Model") -> str | PathLike[str]:
+    """Workers load a model themselves, so a loaded one stands for where it came from."""
+    if isinstance(model, str | PathLike):
+        return model
+    for place in (model.name, Path(model.name)):  # a folder may be named like a shipped model
+        if folder.read_manifest(folder.locate(place)).fingerprint == model.manifest.fingerprint:
+            return place
+    raise UsageError(f"The folder {model.name} no longer holds this model. Load it again.")
+
+
 def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> Any:
     inputs, reading = find_inputs(paths), labeler.options.reading
     several = len(inputs) > 1 or any(path.is_dir() for path in paths)
-    protected = [*inputs, *(as_paths(reading.users) or ())]
+    protected = jobs.Inputs(inputs, as_paths(reading.users) or ())
     exports = partial(open_exports, paths, reading, _once(labeler.listener))
 
     def run(job: jobs.Job, source: resuming.Exports, is_last: bool = True) -> Summary:
@@ -82,14 +94,14 @@ def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> An
 
     if not several:
         export = next(exports())
-        return run(jobs.job_for(export, output), lambda: [export])
+        return run(jobs.job_for(export, output, protected), lambda: [export])
     if output:
         return run(jobs.merged_job(inputs, output), exports)
 
     # An interrupted run over many files goes on after those that it finished.
     summaries, finished = [], []
     for export in exports():
-        job = jobs.job_for(export, None, inputs)
+        job = jobs.job_for(export, None, protected)
         if not (labeler.options.force or labeler.options.update) and resuming.is_current(
             job, labeler
         ):
@@ -105,7 +117,7 @@ def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> An
     return summaries
 
 
-def _once(listener: Listener) -> Any:
+def _once(listener: Listener) -> Callable[[str], None]:
     """A merged run goes through its inputs more than once, but says each thing once."""
     said: set[str] = set()
 

@@ -39,9 +39,9 @@ class Cluster:
         with ExitStack() as stack:
             stack.enter_context(_quiet())
             self._client = stack.enter_context(_connect(address))
-            self._name = f"senticli-{self._client.id}"
+            self._name = remote.PREFIX + self._client.id
             self._deliver(kit)
-            stack.callback(self._withdraw)
+            stack.callback(self._withdraw, self._name)
             with parallel_config("dask", client=self._client, wait_for_workers_timeout=0):
                 self._backend = get_active_backend()[0]
             self._backend.start_call()
@@ -59,16 +59,18 @@ class Cluster:
             raise SenticliError(
                 f"The scheduler at {self._address} lacks joblib. Install senticli there too."
             )
-        for worker, fault in self._client.run(remote.fault, needs).items():
+        for worker, fault in self._client.run(remote.fault, needs, on_error="ignore").items():
             if fault:
                 raise _unfit(worker, fault)
+        for name in self._client.run_on_scheduler(remote.abandoned):
+            self._withdraw(name)
         delivery = remote.Delivery(pickle.dumps(replace(kit, files=files)), needs)
         self._client.register_plugin(delivery, self._name)
 
-    def _withdraw(self) -> None:
+    def _withdraw(self, name: str) -> None:
         if self._client.status == "running":
             with suppress(OSError, ValueError):
-                self._client.unregister_worker_plugin(self._name)
+                self._client.unregister_worker_plugin(name)
 
     @property
     def capacity(self) -> int:

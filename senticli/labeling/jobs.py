@@ -1,14 +1,18 @@
 """Which inputs go to which output, in which format."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from senticli.errors import SenticliError, UsageError
-from senticli.exports.export import Export
 from senticli.exports.sources import STANDARD_INPUT, suffix
 from senticli.labeling.meta import beside, meta_path
+
+if TYPE_CHECKING:
+    from senticli.exports.export import Export
 
 STANDARD_OUTPUT = Path("-")
 
@@ -37,10 +41,31 @@ class Job:
     def packed(self) -> bool:
         return _is_packed(self.output)
 
-    def key(self, export: Export) -> str:
+    def key(self, export: "Export") -> str:
         """An input's name in checkpoints, and in the source field of a merged output."""
         path = export.path or Path()
         return path.as_posix() if self.merged else path.name
+
+
+class Inputs:
+    """The files that a run reads, indexed so that a folder of thousands takes linear time."""
+
+    def __init__(self, exports: Sequence[Path], others: Iterable[Path]) -> None:
+        self._stems = Counter((path.parent, _stem(path)) for path in exports)
+        self._files = {_identity(path) for path in (*exports, *others) if path.exists()}
+
+    def __contains__(self, path: Path) -> bool:
+        """Also under another name, as through a link."""
+        return path.exists() and _identity(path) in self._files
+
+    def own_stem(self, path: Path) -> str:
+        """`a` for a.csv, unless a.json lies beside it."""
+        return path.name if self._stems[path.parent, _stem(path)] > 1 else _stem(path)
+
+
+def _identity(path: Path) -> object:
+    status = path.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
 
 
 def _is_packed(path: Path) -> bool:
@@ -48,6 +73,8 @@ def _is_packed(path: Path) -> bool:
 
 
 def format_of(output: Path) -> str:
+    if output == STANDARD_OUTPUT:
+        return "jsonl"  # unless a single input is a table: see `job_for`
     if output.is_dir():
         raise UsageError(f"-o takes a file, but {output} is a folder. Try {output / 'all.csv'}.")
     format = _FORMATS.get(suffix(output))
@@ -60,12 +87,12 @@ def format_of(output: Path) -> str:
 
 
 def merged_job(inputs: Sequence[Path], output: Path) -> Job:
-    format = "jsonl" if output == STANDARD_OUTPUT else format_of(output)
+    format = format_of(output)
     return Job(inputs, output, format, "\t" if format == "tsv" else ",", merged=True)
 
 
-def job_for(export: Export, output: Path | None, others: Iterable[Path] = ()) -> Job:
-    """The job of one input. `others` are the run's inputs, whose outputs need other names."""
+def job_for(export: "Export", output: Path | None, inputs: Inputs) -> Job:
+    """The job of one input."""
     source = export.path or Path()
     own = _CONVERTED.get(export.format, export.format)
     if output is None and (source == STANDARD_INPUT or not source.is_file()):
@@ -74,7 +101,7 @@ def job_for(export: Export, output: Path | None, others: Iterable[Path] = ()) ->
         format, alike = own if own in _TEXT_FORMATS else "jsonl", True
     else:
         alike = output is None or suffix(output) == suffix(source)
-        output = output or _default_output(source, own, others)
+        output = output or _default_output(source, own, inputs)
         format = format_of(output)
     delimiter = "\t" if format == "tsv" else ","
     if alike and export.dialect and export.dialect.delimiter in ";\t|":
@@ -86,31 +113,26 @@ def _stem(path: Path) -> str:
     return (path.with_suffix("") if _is_packed(path) else path).stem
 
 
-def _default_output(source: Path, format: str, others: Iterable[Path]) -> Path:
+def _default_output(source: Path, format: str, inputs: Inputs) -> Path:
     ending = suffix(source)
     if not {format, _FORMATS.get(ending)} <= {"csv", "tsv"}:
         ending = f".{format}"
-    stem = _stem(source)
-    twins = (path for path in others if path.name.startswith(stem) and path != source)
-    if any(path.parent == source.parent and _stem(path) == stem for path in twins):
-        stem = source.name
-    return source.with_name(f"{stem}.labeled{ending}")
+    return source.with_name(f"{inputs.own_stem(source)}.labeled{ending}")
 
 
 def rejects_path(job: Job) -> Path:
     if job.output != STANDARD_OUTPUT:
         return beside(job.output, "rejects.txt")
-    name = "stdin" if job.inputs[0] == STANDARD_INPUT else job.inputs[0].name
-    return Path(f"{name}.rejects.txt")
+    return Path("stdout.rejects.txt")
 
 
-def check_destination(job: Job, inputs: Iterable[Path]) -> None:
+def check_destination(job: Job, inputs: Inputs) -> None:
     """Refuse, before any work, an output that must not or could not be written."""
     output = job.output
     if not output.parent.is_dir():
         raise SenticliError(f"There is no folder {output.parent}. Make it, or choose another -o.")
-    for path in filter(Path.exists, (output, meta_path(output), rejects_path(job))):
-        if any(source.exists() and source.samefile(path) for source in inputs):
+    for path in (output, meta_path(output), rejects_path(job), beside(output, "partial")):
+        if path in inputs:
             raise UsageError(f"{path} is an input, and is never replaced. Choose another -o.")
 
 

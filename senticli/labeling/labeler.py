@@ -9,7 +9,7 @@ from zlib import crc32
 from senticli import __version__
 from senticli.errors import SenticliError
 from senticli.exports.export import Export
-from senticli.exports.parser import SOURCE_FILE
+from senticli.exports.names import SOURCE_FILE
 from senticli.exports.sources import as_paths
 from senticli.labeling.checkpoint import Mark
 from senticli.labeling.jobs import Job
@@ -126,6 +126,8 @@ class Labeler:
     def _announce(self, export: Export) -> None:
         for note in export.notes:
             self.listener.note(f"{export.name}: {note}")
+        if export.empty:
+            self.listener.note(f"{export.name} holds no records.")
         if export.mapping != self._announced and export.columns:
             self._announced = export.mapping
             self.listener.columns(export.mapping)

@@ -2,11 +2,12 @@
 
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
-from contextlib import suppress
-from multiprocessing import Pipe
+from contextlib import contextmanager, suppress
+from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -22,7 +23,7 @@ _kit: Kit  # in a worker
 
 def cores() -> int:
     """Those that this process may use, in a container too. Windows can't wait on more than 61."""
-    return min(loky.cpu_count(), 60 if os.name == "nt" else 1024)
+    return min(loky.cpu_count(), 60 if sys.platform == "win32" else 1024)
 
 
 class Processes:
@@ -34,6 +35,8 @@ class Processes:
         self._executor = loky.ProcessPoolExecutor(
             workers, initializer=_start, initargs=(kit, self._watched), env=_ONE_THREAD
         )
+        with _ctrl_c_postponed():
+            self._executor.submit(int)  # the first task starts the workers
 
     def submit(self, call: Callable[[Kit], Labeled]) -> Future[Any]:
         try:
@@ -59,6 +62,20 @@ class Processes:
         self._executor._call_queue.cancel_join_thread()
         self._executor.shutdown()
         self._watched.close()
+
+
+@contextmanager
+def _ctrl_c_postponed() -> Iterator[None]:
+    """Children inherit the mask, so that none prints a traceback while it is still starting."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _died() -> SenticliError:

@@ -11,6 +11,8 @@ from typing import Any
 
 from distributed import WorkerPlugin, get_worker
 
+PREFIX = "senticli-"  # and its client's id make a delivery's name
+
 
 class Delivery(WorkerPlugin):
     """The scheduler gives a plugin to each worker once, also to one that joins later."""
@@ -51,6 +53,12 @@ def fault(needs: dict[str, str]) -> str | None:
         if found != wanted:
             return f"has {package} {found}, but this is {wanted}. Install the same version there"
     return None
+
+
+def abandoned(dask_scheduler: Any) -> list[str]:
+    """The deliveries of clients that were killed before they could withdraw them."""
+    names = (name for name in dask_scheduler.worker_plugins if name.startswith(PREFIX))
+    return [name for name in names if name.removeprefix(PREFIX) not in dask_scheduler.clients]
 
 
 def work(delivery: str, call: bytes) -> Any:

@@ -23,6 +23,8 @@ from senticli.labeling.writers import writer_for
 from senticli.labeling.writers.writer import Header, Part, UnfitError, too_large
 from senticli.model.folder import shipped
 
+_SLOW_SHEET = 50_000  # records
+
 
 class Run:
     def __init__(self, job: Job, exports: resuming.Exports, labeler: Labeler) -> None:
@@ -69,9 +71,9 @@ class Run:
                 self._summary = summary_of(job, labeler)
                 return
             check_writable(job.output)
-            self._refuse_too_many()
             checkpoint = resuming.begin(job, self._exports, labeler, spool)
             try:
+                self._refuse_too_many()
                 settled = self._fill(spool, checkpoint)
                 if is_last:  # so that nothing is left to do once the output has its name
                     labeler.workers.close()
@@ -113,6 +115,8 @@ class Run:
         job, labeler = self._job, self._labeler
         self._refuse_mostly_rejects(checkpoint.tally)
         header = self._header(checkpoint.columns)
+        if job.format == "xlsx" and checkpoint.tally.records > _SLOW_SHEET:
+            labeler.listener.note("All is labeled. Writing the workbook takes a while longer.")
         size = spool.assemble(header, self._writer)
         if stamp(job.output) not in (None, checkpoint.replaces) and not labeler.options.force:
             raise resuming.exists(job)

@@ -64,8 +64,8 @@ def read():
         if path.suffix == ".xlsx":
             from python_calamine import CalamineWorkbook
 
-            workbook = CalamineWorkbook.from_path(path, load_merged_cells=False)
-            header, *rows = workbook.get_sheet_by_index(0).to_python()
+            workbook = CalamineWorkbook.from_path(path)
+            header, *rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
             return [dict(zip(header, row, strict=True)) for row in rows]
         data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         if ".jsonl" in path.suffixes[-2:]:

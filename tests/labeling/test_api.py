@@ -26,7 +26,7 @@ def test_every_way_in_gives_the_commands_labels(posts, write, read, tmp_path):
     summary = senticli.label(write(tmp_path / "a.jsonl", records))
     expected = read(summary.output)
     assert summary.counts.records == 20
-    assert senticli.label(iter(records)) == expected
+    assert senticli.label(iter(records), model=senticli.load("weibo")) == expected
     emotions = [row["pred_emotion"] for row in expected]
     texts = [record["text"] for record in records]
     assert [row["pred_emotion"] for row in senticli.label(texts)] == emotions

@@ -39,6 +39,9 @@ def cluster(spawn, until, tmp_path):
 def test_the_bytes_are_the_same_when_workers_come_and_go(cluster, spawn, large, underway, tmp_path):
     source, expected = large
     first = cluster.add_worker()
+    killed = spawn("label", source, "-o", "other.jsonl", "--scheduler", cluster.address)
+    underway("other.jsonl")
+    killed.kill()  # the next client clears away the model that this one leaves on the workers
     run = spawn("label", source, "-o", "out.jsonl", "--scheduler", cluster.address)
     underway("out.jsonl")
     first.suspend()  # with blocks in hand, while its successor starts

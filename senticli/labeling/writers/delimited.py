@@ -39,7 +39,7 @@ class DelimitedWriter(Writer):
             columns, cells = list(table), list(table.values())
             if self._converting:
                 cells = [_neutralized(column, counts) for column in cells]
-            added = [field.spelled(_spell).tolist() for field in fields]
+            added = [field.spelled(_spell) for field in fields]
             text = self._rows(zip(*cells, *added, strict=True))
         # A damaged byte of a UTF-8 table can stay what it was. No other has a place in UTF-8.
         stays = not self._converting and self.source_encoding == "utf-8"

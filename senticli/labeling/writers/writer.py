@@ -34,10 +34,10 @@ class Field(NamedTuple):
     def is_probability(self) -> bool:
         return self.values is DECIMALS
 
-    def spelled(self, spell: Callable[[Any], Any]) -> np.ndarray:
+    def spelled(self, spell: Callable[[Any], Any]) -> list[Any]:
         """Each record's value as `spell` gives it, which sees every distinct value only once."""
         table = _decimals(spell) if self.is_probability else _table(spell, self.values)
-        return table[self.codes]
+        return table[self.codes].tolist()
 
 
 def fields_of(predictions: Predictions, prefix: str, probabilities: bool) -> list[Field]:
@@ -57,10 +57,11 @@ def _decimals(spell: Callable[[Any], Any]) -> np.ndarray:
 
 def interleaved(rows: int, pieces: Sequence[Any]) -> list[Any]:
     """Columns, and values that every row has, as one list in row order, ready to be joined."""
-    grid = np.empty((rows, len(pieces)), object)
+    cells = [None if type(piece) is list else piece for piece in pieces] * rows
     for position, piece in enumerate(pieces):
-        grid[:, position] = np.fromiter(piece, object, rows) if type(piece) is list else piece
-    return grid.ravel().tolist()
+        if type(piece) is list:
+            cells[position :: len(pieces)] = piece
+    return cells
 
 
 @dataclass

@@ -35,7 +35,7 @@ class XlsxWriter(Writer):
 
     def encode(self, records: Records, fields: list[Field]) -> Part:
         table = columns_of(records)
-        table |= {field.name: field.spelled(_cell).tolist() for field in fields}
+        table |= {field.name: field.spelled(_cell) for field in fields}
         return _part(table, records.counts)
 
     def assemble(
@@ -56,9 +56,13 @@ class XlsxWriter(Writer):
             sheet.close()
 
     def reread(self, path: Path, columns: list[str], records: int) -> Iterator[Part]:
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
+        with CalamineWorkbook.from_path(path) as workbook:
             for batch in batches(
-                islice(workbook.get_sheet_by_index(0).iter_rows(), 1, records + 1)
+                islice(
+                    workbook.get_sheet_by_index(0, load_merged_cells=False).iter_rows(),
+                    1,
+                    records + 1,
+                )
             ):
                 yield _part(dict(zip(columns, zip(*batch, strict=True), strict=False)), Counter())
 
