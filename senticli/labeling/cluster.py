@@ -40,6 +40,8 @@ class Cluster:
             stack.enter_context(_quiet())
             self._client = stack.enter_context(_connect(address))
             self._name = remote.PREFIX + self._client.id
+            while not self._count_threads():  # so that the first are checked before any block
+                time.sleep(0.2)
             self._deliver(kit)
             stack.callback(self._withdraw, self._name)
             with parallel_config("dask", client=self._client, wait_for_workers_timeout=0):
@@ -93,14 +95,14 @@ class Cluster:
     def submit(self, call: Callable[[Kit], Labeled]) -> Future[Any]:
         # As bytes, the block stays inside its task, which the scheduler reruns if a worker dies.
         # An object would be scattered to one worker, and be lost with it.
-        task: Any = (remote.work, (self._name, pickle.dumps(call)), {})
+        task: Any = (remote.work_with(self._name), (pickle.dumps(call),), {})
         return self._backend.submit(BatchedCalls([task], (None, None)), lambda result: None)
 
     def result(self, future: Future[Any]) -> Labeled:
         while not wait([future], timeout=1).done:
             self._count_threads()
         if error := future.exception():
-            raise self._stopped(f"lost a block ({type(error).__name__})")
+            raise self._stopped(f"gave up a block ({type(error).__name__})")
         if isinstance(outcome := future.result(), CancelledError):
             raise self._stopped("no longer answers")
         (labeled,) = self._backend.retrieve_result_callback(outcome)
@@ -118,10 +120,15 @@ class Cluster:
         self._stack.close()
 
 
+class _Client(distributed.Client):
+    def __del__(self) -> None:
+        """It is closed explicitly. Dask's own finalizer hangs on one that never connected."""
+
+
 def _connect(address: str) -> distributed.Client:
     try:
         # Dask's configuration supplies the TLS settings of a tls:// address.
-        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise SenticliError(

@@ -131,6 +131,8 @@ def check_destination(job: Job, inputs: Inputs) -> None:
     output = job.output
     if not output.parent.is_dir():
         raise SenticliError(f"There is no folder {output.parent}. Make it, or choose another -o.")
+    if output.exists() and not output.is_file():
+        raise UsageError(f"{output} is a pipe or a device. Use -o - and redirect the output.")
     for path in (output, meta_path(output), rejects_path(job), beside(output, "partial")):
         if path in inputs:
             raise UsageError(f"{path} is an input, and is never replaced. Choose another -o.")

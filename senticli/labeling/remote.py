@@ -61,11 +61,13 @@ def abandoned(dask_scheduler: Any) -> list[str]:
     return [name for name in names if name.removeprefix(PREFIX) not in dask_scheduler.clients]
 
 
-def work(delivery: str, call: bytes) -> Any:
-    """A block's result or, as (address, reason), why this worker can't label it."""
-    worker: Any = get_worker()
-    kit = worker.plugins[delivery].kit()
-    if isinstance(kit, str):
-        return worker.address, kit
-    labeled: Callable[[Any], Any] = pickle.loads(call)
-    return labeled(kit)
+def work_with(delivery: str) -> Callable[[bytes], Any]:
+    """The task of a block. Dask sends an inner function as code, and any other by its name."""
+
+    def work(call: bytes) -> Any:
+        """A block's result or, as (address, reason), why this worker can't label it."""
+        worker: Any = get_worker()
+        kit = worker.plugins[delivery].kit()
+        return (worker.address, kit) if isinstance(kit, str) else pickle.loads(call)(kit)
+
+    return work

@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -68,9 +69,20 @@ def test_an_unfit_worker_and_a_lost_scheduler_are_told(cluster, cli, spawn, larg
         worker.kill()
         until(lambda: not cluster.client.nthreads())
 
-    cluster.add_worker()
+    fit = cluster.add_worker()
     run = spawn(*command)
     underway("out.jsonl")
+    fit.kill()
+    until(lambda: not cluster.client.nthreads())
+    worker = cluster.add_worker(faults["lacks senticli"])  # one that joins a run is checked too
+    assert b"lacks senticli" in run.communicate(timeout=120)[1]
+    worker.kill()
+    until(lambda: not cluster.client.nthreads())
+
+    cluster.add_worker()
+    done = Path("out.jsonl.partial").stat().st_size
+    run = spawn(*command)
+    underway("out.jsonl", done)
     cluster.client.close()
     cluster.scheduler.kill()
     error = run.communicate(timeout=120)[1].decode()
