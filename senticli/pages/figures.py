@@ -1,6 +1,7 @@
 """Plotly figures as plain dicts. Change one freely: `render` escapes every string in it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 from senticli.pages.blocks import Figure
@@ -10,7 +11,7 @@ Series = Mapping[str, Sequence[Any]]  # name -> a value per x, or None
 
 _FONT = 'system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
 _ROW = 26  # pixels for a row of a sideways chart
-_LONGEST_LABEL = 24  # in Latin letters; a Han character takes two
+_LINE = 28  # of a label, in Latin letters; a Han character takes two
 _MOST_MARKERS = 16
 
 
@@ -76,7 +77,7 @@ def shares(
         for (name, values), look in zip(series.items(), styles or looks(list(series)), strict=True)
     ]
     x_axis = _axis("", range=[0, 1], tickformat=".0%", showgrid=False)
-    height = 70 + _ROW * len(labels)
+    height = 70 + _row_height(labels) * len(labels)
     options = {"barmode": "stack", "bargap": 0.2, "uniformtext": {"mode": "hide", "minsize": 11}}
     return _figure(data, height, x_axis, _rows(labels), showlegend=True, **options)
 
@@ -112,7 +113,7 @@ def intervals(
             }
         )
     x_axis = _axis(x_title, tickformat=x_format, zeroline=True, zerolinecolor=FAINT)
-    height = 100 + (_ROW + 10 * (len(series) - 1)) * len(labels)
+    height = 100 + (_row_height(labels) + 10 * (len(series) - 1)) * len(labels)
     return _figure(data, height, x_axis, _rows(labels), showlegend=len(series) > 1)
 
 
@@ -139,9 +140,9 @@ def heat_map(
         "ygap": 1,
     }
     ticks = list(range(0, len(columns), 1 if len(columns) <= 15 else len(columns) // 3 + 1))
-    names = [_shortened(columns[tick]) for tick in ticks]
+    names = [_wrapped(columns[tick]) for tick in ticks]
     x_axis = _axis("", tickvals=ticks, ticktext=names, showgrid=False)
-    return _figure([cells], 110 + 20 * len(rows), x_axis, _rows(rows))
+    return _figure([cells], 90 + (_row_height(rows) - 4) * len(rows), x_axis, _rows(rows))
 
 
 def mark(figure: Figure, x: Any, label: str) -> None:
@@ -187,20 +188,26 @@ def _rows(labels: Sequence[str]) -> dict[str, Any]:
     return _axis(
         "",
         tickvals=list(range(len(labels))),
-        ticktext=[_shortened(label) for label in labels],
+        ticktext=[_wrapped(label) for label in labels],
         ticklabelstandoff=8,
         range=[len(labels) - 0.5, -0.5],
         showgrid=False,
     )
 
 
-def _shortened(label: str) -> str:
-    """The middle gives way, because the end is often what tells labels apart."""
-    width = sum(1 if character.isascii() else 2 for character in label)
-    if width <= _LONGEST_LABEL + 8:
+def _wrapped(label: str) -> str:
+    """On two lines at most. Then the middle gives way, as the end often tells labels apart."""
+    widths = [1 if character.isascii() else 2 for character in label]
+    if sum(widths) <= _LINE:
         return label
-    kept = len(label) * _LONGEST_LABEL // width // 2 + 1
-    return f"{label[:kept]}…{label[-kept:]}"
+    first = sum(reach <= _LINE - 4 for reach in accumulate(widths))
+    first = label.rfind(" ", first // 2, first) + 1 or first
+    last = len(label) - sum(reach <= _LINE for reach in accumulate(reversed(widths)))
+    return f"{label[:first]}{'…' * (last > first)}\n{label[max(first, last) :]}"
+
+
+def _row_height(labels: Sequence[str]) -> int:
+    return _ROW + 10 * any("\n" in _wrapped(label) for label in labels)
 
 
 def _fill(look: Look) -> dict[str, Any]:

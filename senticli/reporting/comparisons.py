@@ -114,7 +114,7 @@ def _bars(
         charts.append(Chart(figure, say.heading(target)))
     yield Grid(charts)
     if len(shown) < len(breakdown):
-        yield Text(say("largest_only", shown=len(shown), groups=len(breakdown)), "note")
+        yield Text(say("largest_only", shown=len(shown)), "note")
 
 
 def _heat_maps(
@@ -145,7 +145,7 @@ def _heat_maps(
     yield Grid(charts)
     notes = [say("pair_note", small=SMALL)]
     if (filled := np.count_nonzero(sizes)) < len(breakdown):
-        notes.append(say("largest_only", shown=filled, groups=len(breakdown)))
+        notes.append(say("largest_only", shown=filled))
     yield Text(say.sentences(notes), "note")
 
 

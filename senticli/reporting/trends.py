@@ -50,10 +50,13 @@ def _trend(timeline: Timeline, target: str, classes: list[str], say: Wording) ->
 
     figure = drawn(solid)
     figure["layout"]["yaxis"] |= {"rangemode": "tozero", "hoverformat": ".1%"}
-    for trace in drawn(loose)["data"] if loose.any() else ():
-        hollow = {"symbol": f"{trace['marker']['symbol']}-open", "color": trace["line"]["color"]}
-        marker = hollow | {"size": 7}
-        figure["data"].append(trace | {"mode": "markers", "marker": marker, "showlegend": False})
+    if loose.any():  # a faint copy of each line goes through every step, and answers the mouse
+        faint = drawn(sizes > 0)["data"]
+        for pale, bold in zip(faint, figure["data"], strict=True):
+            pale |= {"opacity": 0.4, "showlegend": False, "legendgroup": pale["name"]}
+            pale["marker"] |= {"symbol": f"{bold['marker']['symbol']}-open", "maxdisplayed": 0}
+            bold |= {"hoverinfo": "skip", "legendgroup": pale["name"]}
+        figure["data"] = faint + figure["data"]
     rows = []
     for letter, shift in zip(ascii_uppercase, timeline.shifts(target), strict=False):
         figures.mark(figure, labels[shift.row], letter)
