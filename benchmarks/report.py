@@ -14,7 +14,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +89,10 @@ def coverage(folder: str) -> None:
 def simulate_round(
     records: Sequence[Record], learn: Learner, seed: int, first: int = 200, more: int = 300
 ) -> dict[str, float]:
-    """Macro-F1 on held-out posts after `first` random labels, and after `more` of each kind."""
+    """Macro-F1 on held-out posts, with `first` random labels and `more` from each kind of sheet.
+
+    The sheets are drawn from what the model of the first labels says, or without any, `weibo`.
+    """
     distinct = list({record["text"]: record for record in records}.values())
     random.Random(seed).shuffle(distinct)
     held = len(distinct) // 3
@@ -102,15 +105,16 @@ def simulate_round(
         guess = predictions.probabilities["label"].argmax(axis=1)
         return float(scores(confusion(truth, guess, len(classes))).macro_f1)
 
-    judge = learn(known, seed)
-    results = {"first": macro_f1(judge)}
+    judge = learn(known, seed) if known else lambda texts: senticli.load().judge(Posts(texts))
+    results = {}
     texts = [record["text"] for record in pool]
     columns = {"id": range(len(pool)), "text": texts} | judge(texts).columns()
     labeled = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     with tempfile.TemporaryDirectory() as scratch:
         for kind in ("random", "uncertain"):
             path = Path(scratch, f"{kind}.xlsx")
-            senticli.sample(labeled, path, n=more, uncertain=kind == "uncertain", seed=seed)
+            options = {"uncertain": kind == "uncertain", "model": None if known else "weibo"}
+            senticli.sample(labeled, path, n=more, seed=seed, **options)
             header, *rows = openpyxl.load_workbook(path).active.values
             coded = [pool[int(row[header.index("id")])] for row in rows]
             results[kind] = macro_f1(learn(known + coded, seed))
@@ -128,13 +132,15 @@ def learn_as_train_does(records: list[Record], seed: int) -> Callable[[list[str]
     )
 
 
-def uncertain(folder: str, seeds: str = "5") -> None:
-    for corpus in EVENTS:
+def uncertain(folder: str, seeds: str = "8") -> None:
+    for corpus, first in product(EVENTS, (200, 0)):
         records = read(folder, corpus)
-        rounds = [simulate_round(records, learn_as_train_does, seed) for seed in range(int(seeds))]
+        rounds = [simulate_round(records, learn_as_train_does, s, first) for s in range(int(seeds))]
         means = ", ".join(f"{k} {np.mean([r[k] for r in rounds]):.3f}" for k in rounds[0])
-        gains = " ".join(f"{r['uncertain'] - r['random']:+.3f}" for r in rounds)
-        print(f"{corpus}: {means}; gain by seed {gains}", flush=True)
+        gains = np.array([r["uncertain"] - r["random"] for r in rounds])
+        error = gains.std(ddof=1) / len(gains) ** 0.5
+        gain = f"gain {gains.mean():+.3f} (standard error {error:.3f}), {sum(gains > 0)} wins"
+        print(f"{corpus}, {first} labels first: {means}; {gain}", flush=True)
 
 
 def _many_posts(folder: str) -> Iterator[Record]:

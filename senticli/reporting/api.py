@@ -154,7 +154,7 @@ def sample(
         if name not in source.targets:
             raise unknown("target", name, source.targets)
 
-    posts = draw_uncertain(census, n, targets) if uncertain else draw_random(census, n, seed)
+    posts = draw_uncertain(census, n, seed, targets) if uncertain else draw_random(census, n, seed)
     draw = Draw(
         "uncertain" if uncertain else "random",
         {name: census.targets[name] for name in targets},

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from senticli.errors import SenticliError
+from senticli.model.folder import shipped
 from senticli.posts import ATTRIBUTES
 from senticli.reporting.batch import Lowest, Post
 from senticli.reporting.census import Census
@@ -13,48 +14,59 @@ from senticli.text.cleaning import clean
 
 MOST_RANDOM, MOST_UNCERTAIN = 100_000, 5_000
 
-_CANDIDATES = 10  # doubtful posts that are looked at for each one picked
+_CANDIDATES = 5  # for each post on an uncertain sheet, to replace those that are alike
+_ALIKE = 0.6  # cosine similarity
 
 
 def draw_random(census: Census, count: int, seed: int) -> list[Post]:
     """In random order, so that the first rows alone are a random sample too."""
-    # Another model gets another draw: it may have been trained on the one before.
-    models = keys_of(model.fingerprint for model in census.labeled.models)
-    random, drawn = np.random.default_rng([seed, *models.tolist()]), Lowest(count)
+    random, drawn = _generator(census, seed), Lowest(count)
     for batch in census.batches(_attributes(census)):
         drawn.offer(batch, random.random(len(batch)))
     return drawn.posts()
 
 
-def draw_uncertain(census: Census, count: int, targets: Sequence[str]) -> list[Post]:
-    doubtful, seen = Lowest(_CANDIDATES * count), Seen()
+def draw_uncertain(census: Census, count: int, seed: int, targets: Sequence[str]) -> list[Post]:
+    """A post's chance grows with the model's doubt.
+
+    Taking only the most doubtful posts trained far worse models than a random sheet did, when the
+    doubts were those of a model for another task. So a shipped model's count for less.
+    """
+    power = 1 if any(model.place in shipped() for model in census.labeled.models) else 2
+    random, drawn, seen = _generator(census, seed), Lowest(_CANDIDATES * count), Seen()
     for batch in census.batches(_attributes(census)):
-        confidence = np.mean([batch.confidence[target] for target in targets], axis=0)
-        # Or ten thousand copies of one doubtful text would crowd out all others.
-        doubtful.offer(batch, np.where(seen.add(keys_of(batch.posts.texts)), confidence, np.inf))
-    posts = doubtful.posts()
+        doubt = 1.001 - np.mean([batch.confidence[target] for target in targets], axis=0)
+        turns = random.exponential(size=len(batch)) / doubt**power
+        # Ten thousand copies of one doubtful text must not crowd out all others.
+        drawn.offer(batch, np.where(seen.add(keys_of(batch.posts.texts)), turns, np.inf))
+    posts = drawn.posts()
     if not posts:
         raise SenticliError("--uncertain needs the columns of confidences that `label` writes.")
-    confidence = np.array([np.mean([post.confidence[name] for name in targets]) for post in posts])
-    return [posts[row] for row in _varied([post.text for post in posts], confidence, count)]
+    return [posts[row] for row in _varied([post.text for post in posts], count)]
+
+
+def _generator(census: Census, seed: int) -> np.random.Generator:
+    # Another model gets another draw: it may have been trained on the one before.
+    models = keys_of(model.fingerprint for model in census.labeled.models)
+    return np.random.default_rng([seed, *models.tolist()])
 
 
 def _attributes(census: Census) -> list[str]:
     return [*ATTRIBUTES, *(name for model in census.labeled.models for name in model.attributes)]
 
 
-def _varied(texts: Sequence[str], confidence: np.ndarray, count: int) -> list[int]:
-    """Rows in the order of their worth: doubt, times distance from the nearest earlier pick."""
+def _varied(texts: Sequence[str], count: int) -> list[int]:
+    """The first rows that are unlike every earlier pick; when none is left, the least alike."""
     from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
     hasher = HashingVectorizer(analyzer="char", ngram_range=(1, 2), alternate_sign=False, norm=None)
     vectors = TfidfTransformer(sublinear_tf=True).fit_transform(hasher.transform(clean(texts)))
     by_gram = vectors.T.tocsr()
-    doubt, distance = 1.001 - confidence, np.ones(len(texts))
-    picked: list[int] = []
-    while len(picked) < count and distance.any():
-        row = int((doubt * distance).argmax())
+    likeness = np.full(len(texts), _ALIKE)
+    picked = []
+    for _ in range(min(count, len(texts))):
+        row = int(likeness.argmin())
         picked.append(row)
-        distance = np.minimum(distance, 1 - (vectors[row] @ by_gram).toarray()[0])
-        distance[row] = distance[distance < 1e-6] = 0
+        likeness = np.maximum(likeness, (vectors[row] @ by_gram).toarray()[0])
+        likeness[row] = np.inf
     return picked

@@ -58,11 +58,14 @@ def test_the_draw_is_seeded_and_even(post, save, tmp_path):
 
 
 def test_uncertain_posts_are_doubtful_and_varied(population, post, tmp_path):
-    doubtful = [post(f"说不清{'啊' * n}") for n in range(20)] + [post("这事难讲")] * 50
-    records = population + [record | {"pred_sentiment_confidence": 0.5} for record in doubtful]
-    texts = column(senticli.sample(records, tmp_path / "a.xlsx", n=3, uncertain=True).path, "text")
-    assert texts[:2] == ["说不清", "这事难讲"]
-    assert len(set(texts)) == 3
+    copied = "这件事到底好不好实在说不清楚"
+    alike = [post(f"{copied}{ending}") for ending in "啊呀吧呢嘛哦"] + [post(copied)] * 500
+    doubtful = population[:40] + alike
+    records = [record | {"pred_sentiment_confidence": 0.5} for record in doubtful]
+    records += [record | {"pred_sentiment_confidence": 0.999} for record in population[40:]]
+    texts = column(senticli.sample(records, tmp_path / "a.xlsx", n=20, uncertain=True).path, "text")
+    assert set(texts) <= {record["text"] for record in doubtful}
+    assert sum(copied in text for text in texts) == 1
 
 
 def test_a_coded_sheet_corrects_the_shares(population, sheet, code, tables):
