@@ -71,7 +71,7 @@ RECIPES = [
         "fasttext",
         "Baseline: fastText (Joulin et al., 2017)",
         ("fasttext",),
-        settings={"train.lr": 0.01, "concat.dropout": 0.0},
+        settings={"train.lr": 0.005, "concat.dropout": 0.0},
     ),
     Recipe(
         "ngrams",
