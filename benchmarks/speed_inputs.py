@@ -159,8 +159,9 @@ class Inputs:
         """The full UCRNN: `weibo`'s text branch beside all twelve attributes."""
 
         def train(path: Path) -> None:
-            options = "--from weibo --attrs all --target sentiment --target emotion --force"
+            options = "--from weibo --attrs all --target sentiment --target emotion"
             command = [*SENTICLI, "train", self.labeled("train"), "-o", path, *options.split()]
+            command += ["--epochs", "2", "--force"]  # more would add time and no speed
             subprocess.run(command, check=True)
 
         return self._kept(f"ucrnn-{read_manifest(locate('weibo')).fingerprint}", train)
