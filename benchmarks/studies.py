@@ -173,7 +173,7 @@ def networks(_: Path) -> None:
 
 
 def comparison(data: Path) -> None:
-    frame = senticli.compare(sample(data, "weibo-sexism", 4000), sizes=(500, 2000))
+    frame = senticli.compare(sample(data, "weibo-sexism", 4000), sizes=(300, 1000))
     columns = ["name", "accuracy", "delta", "delta_low", "delta_high", "verdict", "parameters"]
     costs = ["seconds_per_epoch", "epochs_to_converge", "seconds_to_converge"]
     print(frame[columns + costs].round(3).to_string(index=False))

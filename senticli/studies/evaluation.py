@@ -22,8 +22,8 @@ def evaluate(
     data: Any,
     *,
     model: str | PathLike[str] | Model = "weibo",
-    only: Sequence[str] = (),
-    target: Sequence[str] = (),
+    only: str | Sequence[str] = (),
+    target: str | Sequence[str] = (),
     classes: Mapping[str, str] | None = None,
     device: str = "cpu",
     **reading: Any,
@@ -39,7 +39,7 @@ def evaluate(
     )
     scored = {name: model.targets[name] for name in dataset.targets}
     if only:
-        scored = _narrowed(scored, only)
+        scored = _narrowed(scored, only.split(",") if isinstance(only, str) else only)
     else:
         for name, known in scored.items():
             _refuse_other_classes(name, dataset.targets[name], known)

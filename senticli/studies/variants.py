@@ -46,18 +46,23 @@ def ablation_variants(plan: Plan, recipes: Sequence[str]) -> list[Variant]:
     for left_out in attrs if len(attrs) > 2 else ():
         rest = tuple(name for name in attrs if name != left_out)
         variants.append(Variant(f"all but {left_out}", whole.name, replace(plan, attrs=rest)))
-    others = [name for name in dict.fromkeys(recipes) if name != whole.recipe]
+    others = [name for name in _listed(recipes) if name != whole.recipe]
     return variants + [Variant(name, whole.name, _as_recipe(plan, name)) for name in others]
 
 
 def comparison_variants(plan: Plan, recipes: Sequence[str]) -> list[Variant]:
-    recipes = list(dict.fromkeys(recipes or PAPER_RECIPES))
+    recipes = _listed(recipes or PAPER_RECIPES)
     baseline = PAPER_BASELINE if PAPER_BASELINE in recipes else recipes[0]
     variants = [Variant(name, baseline, _as_recipe(plan, name)) for name in recipes]
     used = {key for variant in variants for key in variant.plan.settings}
     if unused := [key for key in plan.settings if key not in used]:
         raise UsageError(f"None of these recipes has the part that --set {unused[0]} names.")
     return variants
+
+
+def _listed(recipes: str | Sequence[str]) -> list[str]:
+    names = recipes.split(",") if isinstance(recipes, str) else recipes
+    return list(dict.fromkeys(name.strip() for name in names))
 
 
 def _text_only(plan: Plan) -> Plan:

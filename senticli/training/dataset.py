@@ -69,9 +69,10 @@ def read_dataset(
     columns = list(dict.fromkeys(c for choice in choices for cs in choice.values() for c in cs))
 
     def wanted(header: Sequence[str]) -> list[str]:
+        if any(name.startswith(DRAW) for name in header):  # any column of a sheet may be a target
+            return list(dict.fromkeys([*columns, DRAW, *header]))
         prefixes = tuple(f"{column}_p_" for column in columns)
-        extra = (name for name in header if DRAW in header or name.startswith(prefixes))
-        return list(dict.fromkeys([*columns, *extra]))
+        return [*columns, *(name for name in header if name.startswith(prefixes))]
 
     tables = {
         name: read_table(source, options, attributes, wanted)

@@ -90,7 +90,7 @@ def test_each_subset_is_studied_once(attrs, expected):
 
 def test_other_recipes_get_all_attributes_and_the_settings_that_fit():
     plan = Plan(attrs=("age", "gender"), settings={"attribute-cnn.lr_scale": 2, "train.epochs": 2})
-    *_, mlp, text = ablation_variants(plan, ["ucrnn-mlp", "textcnn"])
+    *_, mlp, text = ablation_variants(plan, "ucrnn-mlp, textcnn")
     assert (mlp.baseline, mlp.plan.attrs, text.plan.attrs) == ("text + all", plan.attrs, ())
     assert mlp.plan.settings == {"train.epochs": 2}
     assert ablation_variants(Plan("attrs-only", attrs=("age",)), [])[0].recipe == "textrnn"
@@ -135,6 +135,12 @@ def test_other_data_settings_or_code_make_another_study(tmp_path, monkeypatch):
     assert key() == keys[0]
     (tmp_path / "some_plugin.py").write_text("WIDTH = 20")
     assert len({*keys, key()}) == 7
+
+
+def test_a_class_of_one_post_and_several_seeds():
+    frame = quick_ablation([POSTS[0] | {"label": "odd"}, *POSTS[1:]], repeats=2)
+    assert list(frame["verdict"]) == ["no evidence"] * 2
+    assert frame["macro_f1"].between(0.05, 0.75).all()
 
 
 def test_an_input_is_never_replaced(cli):
