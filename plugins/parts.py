@@ -113,6 +113,12 @@ CLASSIFIERS = [
         "senticli_plugins.gated:Gated",
         {"width": 64, "dropout": 0.5},
     ),
+    Classifier(
+        "nested",
+        "concat, with two targets that can't contradict each other",
+        "senticli_plugins.nested:Nested",
+        {"dropout": 0.5, "groups": ""},
+    ),
 ]
 
 # A word that the dictionary lacks is read as its characters, so guessing new words gains nothing.

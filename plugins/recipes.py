@@ -7,7 +7,8 @@ from senticli.hookspecs import Recipe
 #: The paper's procedure: GloVe and word2vec vectors of the training data, batches of 64, 0.001.
 _PAPER = {"train.vectors": "glove", "train.batch": 64, "train.lr": 0.001}
 
-#: From a trained model, a few hundred labels are enough: it moves slowly, and new branches fast.
+#: From a trained model. Tuned on 500 labels of waimai and maoyan-film, where a few validation
+#: posts stop a run too early and are better spent on training after all.
 _FINE_TUNING = {
     "train.vectors": "none",
     "train.batch": 32,
@@ -15,12 +16,11 @@ _FINE_TUNING = {
     "train.balance": 1.0,
     "train.refit_below": 5000,
     "train.least_steps": 70,
-    "bilstm.lr_scale": 0.3,
-    "char-ngrams.lr_scale": 0.3,
-    "tfidf.lr_scale": 10.0,
+    "bilstm.lr_scale": 1.5,
+    "tfidf.lr_scale": 4.0,
     "attribute-cnn.lr_scale": 2.0,
     "attribute-mlp.lr_scale": 2.0,
-    "serial.lr_scale": 0.3,
+    "serial.lr_scale": 1.5,
 }
 
 

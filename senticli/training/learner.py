@@ -27,12 +27,11 @@ class Learner:
             part.requires_grad_(scale > 0)
             weights = [weight for weight in part.parameters() if weight.requires_grad]
             dense.append({"params": [w for w in weights if w not in tables], "scale": scale})
-            scale *= settings.embedding_lr_scale
             sparse.append({"params": [w for w in weights if w in tables], "scale": scale})
         self._dense = [weight for group in dense for weight in group["params"]]
         self.optimizers: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(dense, weight_decay=settings.weight_decay, fused=True),
-            torch.optim.SparseAdam(sparse),
+            torch.optim.SparseAdam(sparse, eps=settings.damping),
         ]
 
     def step(self, batch: Batch, labels: np.ndarray, lr: float) -> Tensor:

@@ -26,7 +26,7 @@ class LoopSettings:
     least_steps: int = 100  # no earlier epoch counts as best: a few validation posts often mislead
     schedule: str = "constant"  # or "linear": warm up, then fall to 0 at the last epoch
     weight_decay: float = 0.0
-    embedding_lr_scale: float = 1.0  # for sparse tables, times their part's own scale
+    damping: float = 1e-8  # Adam's epsilon for sparse tables: more slows the rows of rare words
     balance: float = 0.0  # 1 gives every class the same weight in the loss; 0 every post
     attribute_dropout: float = 0.1  # for each value, and for all of a post's values together
     validation: float = 0.15  # the share of posts set aside
