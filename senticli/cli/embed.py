@@ -1,11 +1,12 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from senticli.cli import options as shared
 
 
+@shared.reads_posts
 def command(
     data: Annotated[list[Path], typer.Argument(help="Files of posts; they need no labels.")],
     output: Annotated[
@@ -33,12 +34,7 @@ def command(
     ] = 1,
     seed: shared.Seed = 0,
     force: shared.Force = False,
-    text_column: shared.TextColumn = None,
-    map: shared.Map = None,
-    users: shared.Users = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = None,
-    timezone: shared.Timezone = None,
+    **reading: Any,
 ) -> None:
     """Train word vectors on your posts, for `train --vectors`.
 
@@ -65,12 +61,7 @@ def command(
             workers=workers,
             force=force,
             listener=progress,
-            text_column=text_column,
-            map=shared.pairs("--map", map),
-            users=users,
-            sheet=sheet,
-            encoding=encoding,
-            timezone=timezone,
+            **reading,
         )
     say(f"Saved {len(vectors.words):,} vectors of width {width}.", "green")
     say(f"Next: senticli train LABELED --vectors {output} -o my-model")

@@ -17,26 +17,19 @@ if TYPE_CHECKING:
 _SHOWN = 120  # characters of a post
 
 
+@shared.reads_posts
 def command(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="Exports or folders; - for a pipe.")
     ],
     target: shared.Target = None,
     as_json: shared.Json = False,
-    text_column: shared.TextColumn = None,
-    map_: shared.Map = None,
-    users: shared.Users = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = None,
-    timezone: shared.Timezone = None,
+    **reading: Any,
 ) -> None:
     """Show how an export is read: columns, fill rates, faults and first posts.
 
     Example: senticli inspect posts.csv --users users.csv
     """
-    options = ReadOptions(
-        text_column, shared.pairs("--map", map_), users, sheet, encoding, timezone
-    )
     find_inputs(files)
 
     from senticli.cli.console import out, print_json, say
@@ -45,7 +38,7 @@ def command(
 
     labels = [item.rpartition("=")[2] for item in target or ()]
     results: list[dict[str, object]] = []
-    for export in open_exports(files, options, say):
+    for export in open_exports(files, ReadOptions(**reading), say):
         found = inspect(export, labels)
         posts = _as_a_model_sees(found.first)
         if not as_json:

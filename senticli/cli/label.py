@@ -1,11 +1,12 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from senticli.cli import options as shared
 
 
+@shared.reads_posts
 def command(
     inputs: Annotated[
         list[Path], typer.Argument(metavar="IN...", help="Files, folders, or - for standard input.")
@@ -33,12 +34,7 @@ def command(
         str | None, typer.Option(metavar="ADDRESS", help="Label on this Dask cluster.")
     ] = None,
     device: shared.Device = "cpu",
-    text_column: shared.TextColumn = None,
-    map: shared.Map = None,
-    users: shared.Users = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = None,
-    timezone: shared.Timezone = None,
+    **reading: Any,
 ) -> None:
     """Add sentiment and emotion to every post of an export.
 
@@ -46,13 +42,11 @@ def command(
 
     Example: senticli label posts.jsonl
     """
-    from senticli.exports.options import ReadOptions
     from senticli.exports.sources import find_inputs
     from senticli.labeling.jobs import format_of
     from senticli.model.folder import locate
 
     # Mistakes are told before anything slow is imported.
-    reading = ReadOptions(text_column, shared.pairs("--map", map), users, sheet, encoding, timezone)
     find_inputs(inputs)
     locate(model)
     if output:
@@ -75,5 +69,5 @@ def command(
             scheduler=scheduler,
             device=device,
             listener=progress,
-            **vars(reading),
+            **reading,
         )

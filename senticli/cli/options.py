@@ -1,5 +1,8 @@
 """Options that several commands share, so that they are named and explained alike."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,6 +31,14 @@ Encoding = Annotated[
 Timezone = Annotated[
     str | None, _option(_READ, "--timezone", "Z", "Zone of times that name none; China's if unset.")
 ]
+_READING = {
+    "text_column": TextColumn,
+    "map": Map,
+    "users": Users,
+    "sheet": Sheet,
+    "encoding": Encoding,
+    "timezone": Timezone,
+}
 
 Target = Annotated[
     list[str] | None,
@@ -66,6 +77,27 @@ Workers = Annotated[
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace an existing output.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+
+
+def reads_posts(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options for reading posts, which it gets, checked, as `**reading`."""
+
+    @wraps(command)
+    def with_reading(**arguments: Any) -> None:
+        from senticli.exports.options import ReadOptions
+
+        arguments["map"] = pairs("--map", arguments["map"])
+        ReadOptions(**{name: arguments[name] for name in _READING})
+        command(**arguments)
+
+    *own, _ = signature(command).parameters.values()
+    added = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in _READING.items()
+    ]
+    with_reading.__signature__ = Signature([*own, *added])  # type: ignore[attr-defined]
+    with_reading.__annotations__ = {item.name: item.annotation for item in (*own, *added)}
+    return with_reading
 
 
 def pairs(option: str, items: list[str] | None) -> dict[str, str]:

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -8,6 +8,7 @@ from senticli.cli import options as shared
 _TRAINING = "Training"
 
 
+@shared.reads_posts
 def command(
     data: Annotated[list[Path], typer.Argument(help="Files of labeled posts.")],
     output: Annotated[
@@ -46,12 +47,7 @@ def command(
     ] = None,
     target: shared.Target = None,
     classes: shared.Classes = None,
-    text_column: shared.TextColumn = None,
-    map: shared.Map = None,
-    users: shared.Users = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = None,
-    timezone: shared.Timezone = None,
+    **reading: Any,
 ) -> None:
     """Train a model on your own labels.
 
@@ -83,12 +79,7 @@ def command(
             device=device,
             force=force,
             listener=progress,
-            text_column=text_column,
-            map=shared.pairs("--map", map),
-            users=users,
-            sheet=sheet,
-            encoding=encoding,
-            timezone=timezone,
+            **reading,
         )
     from senticli.cli.models import describe
     from senticli.model.folder import shipped

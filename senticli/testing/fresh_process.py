@@ -10,7 +10,8 @@ from datetime import datetime
 from importlib.metadata import entry_points
 
 import numpy as np
-import orjson
+from msgspec.json import decode
+from msgspec.json import encode as to_json
 
 from senticli.model.inputs import Batch, batch_of, build_encoders, encode
 from senticli.model.manifest import Manifest
@@ -41,7 +42,7 @@ def ask(entry_point: str, manifest: Manifest | None = None, posts: Posts | None 
     }
     job = {"manifest": manifest and manifest.to_bytes().decode(), "posts": posts and vars(posts)}
     command = [sys.executable, "-P", "-m", __name__]
-    done = subprocess.run(command, input=orjson.dumps(job), capture_output=True, env=environment)
+    done = subprocess.run(command, input=to_json(job), capture_output=True, env=environment)
     if done.returncode:
         last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise ChildProcessError(f"in a new process, {last_line}")
@@ -49,7 +50,7 @@ def ask(entry_point: str, manifest: Manifest | None = None, posts: Posts | None 
 
 
 def _answer() -> None:
-    job, batch = orjson.loads(sys.stdin.buffer.read()), {}
+    job, batch = decode(sys.stdin.buffer.read()), {}
     registry()
     if job["manifest"]:
         manifest, posts = (

@@ -6,7 +6,7 @@ from os import PathLike
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
-import orjson
+import msgspec
 
 from senticli.errors import SenticliError, UsageError, unknown
 from senticli.exports.options import ReadOptions
@@ -105,11 +105,11 @@ class _Spool:
         self._file = file
 
     def add(self, sentences: Iterable[Sequence[str]]) -> None:
-        self._file.writelines(orjson.dumps(sentence) + b"\n" for sentence in sentences)
+        self._file.writelines(msgspec.json.encode(sentence) + b"\n" for sentence in sentences)
 
     def __iter__(self) -> Iterator[list[str]]:
         self._file.seek(0)
-        return map(orjson.loads, self._file)
+        return map(msgspec.json.decode, self._file)
 
 
 def _segment(

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import IO, Any
 
-import orjson
+import msgspec
 
 from senticli.exports.objects import JsonRecords
 from senticli.exports.records import Records
@@ -14,6 +14,8 @@ from senticli.labeling.writers.cells import as_text, utf8
 from senticli.labeling.writers.writer import Field, Header, Part, Writer, interleaved
 
 _GZIP_LEVEL = 3  # a tenth larger than the default, and twice as fast
+
+_encode = msgspec.json.Encoder(enc_hook=as_text).encode
 
 
 class JsonlWriter(Writer):
@@ -49,6 +51,6 @@ def _spell(value: str | float | None) -> bytes:
 
 def _dumped(value: Any, counts: Counter[str]) -> bytes:
     try:
-        return orjson.dumps(value, as_text)
-    except TypeError:  # an integer beyond 64 bits, or half a character
+        return _encode(value)
+    except UnicodeEncodeError:  # half a character
         return utf8(json.dumps(value, ensure_ascii=False, default=as_text), counts)
