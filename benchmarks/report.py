@@ -1,7 +1,6 @@
 """The figures and the screenshot of docs/report.md.
 
 python benchmarks/report.py coverage DATA_FOLDER    do corrected intervals hold the truth?
-python benchmarks/report.py uncertain DATA_FOLDER   does --uncertain beat a random sheet?
 python benchmarks/report.py scale DATA_FOLDER WORK_FOLDER [POSTS]
 python benchmarks/report.py screenshot OUT.png
 """
@@ -12,9 +11,9 @@ import random
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import islice, product
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -24,18 +23,12 @@ import orjson
 
 import senticli
 from senticli.attributes.provinces import PROVINCES
-from senticli.exports.options import ReadOptions
-from senticli.model.predictions import Predictions
 from senticli.posts import Posts
 from senticli.reporting.statistics import corrected_shares, shares_of
 from senticli.studies.synthetic import synthetic_posts
-from senticli.training.dataset import read_dataset
-from senticli.training.metrics import confusion, scores
+from senticli.training.metrics import confusion
 
 Record = dict[str, Any]
-
-#: Fits on labeled records, and gives a function from texts to predictions.
-Learner = Callable[[list[Record], int], Callable[[list[str]], Predictions]]
 
 #: Corpus, its column of labels, and the model's target.
 POPULATIONS = (
@@ -45,7 +38,6 @@ POPULATIONS = (
     ("smp2020/test-virus", "emotion", "emotion"),
     ("events/waimai", "label", "sentiment"),
 )
-EVENTS = ("events/waimai", "events/nlpcc2012-opinions")
 
 
 def read(folder: str, name: str) -> list[Record]:
@@ -84,63 +76,6 @@ def coverage(folder: str) -> None:
         figures = simulate_checks(truth, guess, len(classes))
         shown = ", ".join(f"{name} {value:.1f}" for name, value in figures.items())
         print(f"{corpus} {target} ({len(truth):,} posts): {shown}")
-
-
-def simulate_round(
-    records: Sequence[Record], learn: Learner, seed: int, first: int = 200, more: int = 300
-) -> dict[str, float]:
-    """Macro-F1 on held-out posts, with `first` random labels and `more` from each kind of sheet.
-
-    The sheets are drawn from what the model of the first labels says, or without any, `weibo`.
-    """
-    distinct = list({record["text"]: record for record in records}.values())
-    random.Random(seed).shuffle(distinct)
-    held = len(distinct) // 3
-    test, known, pool = distinct[:held], distinct[held : held + first], distinct[held + first :]
-
-    def macro_f1(judge: Callable[[list[str]], Predictions]) -> float:
-        predictions = judge([record["text"] for record in test])
-        classes = predictions.targets["label"]
-        truth = np.array([classes.index(record["label"]) for record in test])
-        guess = predictions.probabilities["label"].argmax(axis=1)
-        return float(scores(confusion(truth, guess, len(classes))).macro_f1)
-
-    judge = learn(known, seed) if known else lambda texts: senticli.load().judge(Posts(texts))
-    results = {}
-    texts = [record["text"] for record in pool]
-    columns = {"id": range(len(pool)), "text": texts} | judge(texts).columns()
-    labeled = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    with tempfile.TemporaryDirectory() as scratch:
-        for kind in ("random", "uncertain"):
-            path = Path(scratch, f"{kind}.xlsx")
-            options = {"uncertain": kind == "uncertain", "model": None if known else "weibo"}
-            senticli.sample(labeled, path, n=more, seed=seed, **options)
-            header, *rows = openpyxl.load_workbook(path).active.values
-            coded = [pool[int(row[header.index("id")])] for row in rows]
-            results[kind] = macro_f1(learn(known + coded, seed))
-    return results
-
-
-def learn_as_train_does(records: list[Record], seed: int) -> Callable[[list[str]], Predictions]:
-    from senticli.training.fit import fit
-    from senticli.training.plan import Plan
-
-    dataset = read_dataset(records, ReadOptions(), ["label"], attributes=())
-    trained, targets = fit(dataset, Plan(seed=seed)), {"label": dataset.targets["label"].classes}
-    return lambda texts: Predictions(
-        targets, trained.probabilities(Posts(texts)), np.zeros(len(texts), np.uint8)
-    )
-
-
-def uncertain(folder: str, seeds: str = "8") -> None:
-    for corpus, first in product(EVENTS, (200, 0)):
-        records = read(folder, corpus)
-        rounds = [simulate_round(records, learn_as_train_does, s, first) for s in range(int(seeds))]
-        means = ", ".join(f"{k} {np.mean([r[k] for r in rounds]):.3f}" for k in rounds[0])
-        gains = np.array([r["uncertain"] - r["random"] for r in rounds])
-        error = gains.std(ddof=1) / len(gains) ** 0.5
-        gain = f"gain {gains.mean():+.3f} (standard error {error:.3f}), {sum(gains > 0)} wins"
-        print(f"{corpus}, {first} labels first: {means}; {gain}", flush=True)
 
 
 def _many_posts(folder: str) -> Iterator[Record]:
@@ -208,7 +143,7 @@ def screenshot(output: str) -> None:
 
 
 if __name__ == "__main__":
-    commands = {job.__name__: job for job in (coverage, uncertain, scale, screenshot)}
+    commands = {job.__name__: job for job in (coverage, scale, screenshot)}
     if len(sys.argv) < 3 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     commands[sys.argv[1]](*sys.argv[2:])

@@ -6,11 +6,6 @@ import typer
 from senticli.cli import counting
 from senticli.cli import options as shared
 
-_NEXT = {
-    "random": "Code it from the top, skipping no row. Then: senticli report ... --checked {}",
-    "uncertain": "Code it. Then: senticli train {} -o my-model",
-}
-
 
 def command(
     labeled: counting.Labeled,
@@ -18,9 +13,6 @@ def command(
         Path, typer.Option("-o", "--output", metavar="FILE", help="The sheet.")
     ] = Path("sheet.xlsx"),
     n: Annotated[int, typer.Option("-n", metavar="N", help="How many posts.")] = 300,
-    uncertain: Annotated[
-        bool, typer.Option("--uncertain", help="Varied, doubtful posts, for training.")
-    ] = False,
     target: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Code only this target. Repeatable.")
     ] = None,
@@ -39,7 +31,7 @@ def command(
     encoding: shared.Encoding = None,
     timezone: shared.Timezone = None,
 ) -> None:
-    """Draw posts for people to code, at random unless --uncertain.
+    """Draw random posts for people to code.
 
     Example: senticli sample posts.labeled.jsonl -n 300 -o sheet.xlsx
     """
@@ -51,7 +43,6 @@ def command(
             labeled,
             output,
             n=n,
-            uncertain=uncertain,
             target=target or (),
             lang=lang,
             since=since,
@@ -71,5 +62,5 @@ def command(
         )
     counting.show_counts(result.counts, result.notes)
     fewer = " (all there are)" * (result.drawn < n)
-    say(f"Wrote {result.drawn:,} {result.kind} posts{fewer} to {output}.", "green")
-    say(_NEXT[result.kind].format(output))
+    say(f"Wrote {result.drawn:,} random posts{fewer} to {output}.", "green")
+    say(f"Code it from the top, skipping no row. Then: senticli report ... --checked {output}")

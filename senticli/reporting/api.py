@@ -14,7 +14,7 @@ from senticli.pages.page import render
 from senticli.reporting.census import Census, Counts
 from senticli.reporting.checking import CodedSheet
 from senticli.reporting.comparisons import comparisons
-from senticli.reporting.drawing import MOST_RANDOM, MOST_UNCERTAIN, draw_random, draw_uncertain
+from senticli.reporting.drawing import MOST_DRAWN, draw_random
 from senticli.reporting.findings import Findings, gather
 from senticli.reporting.groupings import breakdowns
 from senticli.reporting.labeled import Labeled
@@ -22,7 +22,7 @@ from senticli.reporting.methods import methods, records
 from senticli.reporting.overview import overview
 from senticli.reporting.quotations import quotations
 from senticli.reporting.selection import Moment, select
-from senticli.reporting.sheet import Draw, period_of, sheet_bytes
+from senticli.reporting.sheet import RANDOM, Draw, period_of, sheet_bytes
 from senticli.reporting.statistics import Shares
 from senticli.reporting.steps import STEPS
 from senticli.reporting.trends import trends
@@ -55,7 +55,6 @@ class Report:
 @dataclass
 class Sample:
     path: Path
-    kind: str
     drawn: int
     counts: Counts
     notes: list[str]
@@ -129,7 +128,6 @@ def sample(
     output: Place,
     *,
     n: int = 300,
-    uncertain: bool = False,
     target: str | Sequence[str] = (),
     lang: str = "en",
     since: Moment = None,
@@ -143,9 +141,9 @@ def sample(
     **reading: Any,
 ) -> Sample:
     """Write a sheet of `n` posts for people to code. The options are those of `senticli sample`."""
-    say, most = Wording(lang), MOST_UNCERTAIN if uncertain else MOST_RANDOM
-    if not 1 <= n <= most:
-        raise UsageError(f"-n takes a number from 1 to {most:,}.")
+    say = Wording(lang)
+    if not 1 <= n <= MOST_DRAWN:
+        raise UsageError(f"-n takes a number from 1 to {MOST_DRAWN:,}.")
     source = Labeled(labeled, ReadOptions(**reading), prefix, model)
     census = Census(source, select(since, until, dedupe, source.zone), on_progress)
     path = claim(output, (".xlsx",), source.inputs, force)
@@ -154,9 +152,9 @@ def sample(
         if name not in source.targets:
             raise unknown("target", name, source.targets)
 
-    posts = draw_uncertain(census, n, seed, targets) if uncertain else draw_random(census, n, seed)
+    posts = draw_random(census, n, seed)
     draw = Draw(
-        "uncertain" if uncertain else "random",
+        RANDOM,
         {name: census.targets[name] for name in targets},
         seed,
         census.digest,
@@ -164,7 +162,7 @@ def sample(
         period_of(census.selection),
     )
     write_whole(path, sheet_bytes(posts, draw, say))
-    return Sample(path, draw.kind, len(posts), census.counts, census.notes)
+    return Sample(path, len(posts), census.counts, census.notes)
 
 
 def _subtitle(findings: Findings, say: Wording) -> str:

@@ -15,7 +15,7 @@ from senticli.exports.tables import read_table
 from senticli.model.model import load
 from senticli.reporting.batch import Batch, Post
 from senticli.reporting.census import Census
-from senticli.reporting.sheet import ROW, Draw, period_of, written_key
+from senticli.reporting.sheet import RANDOM, ROW, Draw, period_of, written_key
 from senticli.training.classes import tidy
 from senticli.training.labels import read_labels
 from senticli.training.metrics import confusion, scores
@@ -53,14 +53,9 @@ class CodedSheet:
         columns = table.columns
         draws = {cell for cell in columns.get(DRAW, ()) if cell}
         draw = Draw.parse(draws.pop()) if len(draws) == 1 else None
-        if not draw or not {ROW, KEY} <= columns.keys():
+        if not draw or draw.kind != RANDOM or not {ROW, KEY} <= columns.keys():
             raise _not_ours()
         self._draw = draw
-        if self._draw.kind != "random":
-            raise SenticliError(
-                "The checked sheet holds uncertain posts, not a random sample, and would bias the "
-                f"shares.\n{_ANOTHER}, without --uncertain."
-            )
         rows = [
             _Row(
                 read_count(tidy(str(columns[ROW][at]))) or 0,

@@ -19,7 +19,7 @@ from senticli.reporting.workbooks import new_workbook, write_row
 from senticli.training.classes import find_class
 from senticli.training.sheets import DRAW, KEY
 
-ROW = "row"
+ROW, RANDOM = "row", "random"
 
 _LONGEST_LIST = 255  # characters that Excel allows for a drop-down's own list
 
@@ -28,7 +28,7 @@ _LONGEST_LIST = 255  # characters that Excel allows for a drop-down's own list
 class Draw:
     """How a sheet came about. Every row holds it, so it survives any way of saving or sorting."""
 
-    kind: str  # "random" or "uncertain"
+    kind: str
     targets: dict[str, list[str]]
     seed: int
     posts: int  # the digests of the census
@@ -62,7 +62,7 @@ def sheet_bytes(posts: Sequence[Post], draw: Draw, say: Wording) -> bytes:
     choices = {target: _choices(classes, say) for target, classes in draw.targets.items()}
     with new_workbook() as (workbook, content):
         sheet = workbook.add_worksheet(draw.kind)
-        guide = _add_guide(workbook, draw, choices, say)
+        guide = _add_guide(workbook, choices, say)
         cell = {"valign": "top", "bottom": 1, "bottom_color": "#e4e7eb"}
         last, end = 1 + len(choices), 1 + len(choices) + len(hidden)
         sheet.set_column(0, 0, 6, workbook.add_format(cell | {"align": "left"}))
@@ -114,13 +114,11 @@ def _choices(classes: list[str], say: Wording) -> list[str]:
     return names if [find_class(name, classes) for name in names] == classes else classes
 
 
-def _add_guide(
-    workbook: Workbook, draw: Draw, choices: dict[str, list[str]], say: Wording
-) -> Worksheet:
+def _add_guide(workbook: Workbook, choices: dict[str, list[str]], say: Wording) -> Worksheet:
     guide = workbook.add_worksheet(say("sheet_guide"))
     guide.set_column(0, 0, 90, workbook.add_format({"text_wrap": True, "valign": "top"}))
     guide.set_column(1, len(choices), 16, options={"hidden": True})
-    lines = [say("guide_pick"), say(f"guide_{draw.kind}"), say("guide_save")]
+    lines = [say("guide_pick"), say("guide_random"), say("guide_save")]
     lines += [
         say("guide_classes", target=say.heading(target), classes=say.listed(names))
         for target, names in choices.items()

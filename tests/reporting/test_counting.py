@@ -94,7 +94,7 @@ def test_a_csv_cell_that_was_kept_from_being_a_formula_reads_as_it_was(save, tmp
 
 def test_a_dataframe_gives_the_same_shares(examples, labeled_examples):
     frame = senticli.label(pd.read_json(examples / "labeled.jsonl", lines=True), workers=1)
-    assert senticli.report(frame).shares == senticli.report(labeled_examples).shares
+    assert senticli.report(frame, model="weibo").shares == senticli.report(labeled_examples).shares
 
 
 def test_it_reads_as_label_did_from_any_folder(cli, save, tmp_path, monkeypatch, tables):

@@ -57,17 +57,6 @@ def test_the_draw_is_seeded_and_even(post, save, tmp_path):
     assert 13_000 < sum(map(int, ids[0])) / 300 < 17_000
 
 
-def test_uncertain_posts_are_doubtful_and_varied(population, post, tmp_path):
-    copied = "这件事到底好不好实在说不清楚"
-    alike = [post(f"{copied}{ending}") for ending in "啊呀吧呢嘛哦"] + [post(copied)] * 500
-    doubtful = population[:40] + alike
-    records = [record | {"pred_sentiment_confidence": 0.5} for record in doubtful]
-    records += [record | {"pred_sentiment_confidence": 0.999} for record in population[40:]]
-    texts = column(senticli.sample(records, tmp_path / "a.xlsx", n=20, uncertain=True).path, "text")
-    assert set(texts) <= {record["text"] for record in doubtful}
-    assert sum(copied in text for text in texts) == 1
-
-
 def test_a_coded_sheet_corrects_the_shares(population, sheet, code, tables):
     result = senticli.report(population, checked=code(sheet))
     raw, corrected = (
@@ -129,7 +118,6 @@ def test_a_spoiled_sheet_is_refused(population, sheet, code, edit, message):
 @pytest.mark.parametrize(
     ("posts", "options", "message"),
     [
-        (2000, {"uncertain": True, "n": 20}, "not a random sample"),
         (2000, {"since": "2025-03-11"}, "other posts"),
         (1000, {}, "other posts"),
     ],

@@ -8,11 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from hypothesis.strategies import integers
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
 
-from senticli.model.predictions import Predictions
 from senticli.reporting.statistics import corrected_shares
 
 
@@ -61,20 +57,3 @@ def test_corrected_shares_are_shares(confusion, rest):
     share, low, high = corrected_shares(confusion, confusion.sum(axis=0) + rest)
     assert share.sum() == pytest.approx(1)
     assert ((low >= 0) & (low <= share) & (share <= high) & (high <= 1) & (low < high)).all()
-
-
-def learn_quickly(records, seed):
-    model = make_pipeline(
-        TfidfVectorizer(analyzer="char", ngram_range=(1, 2)),
-        LogisticRegression(C=10, class_weight="balanced"),
-    ).fit([record["text"] for record in records], [record["label"] for record in records])
-    targets = {"label": model.classes_.tolist()}
-    return lambda texts: Predictions(
-        targets, {"label": model.predict_proba(texts)}, np.zeros(len(texts), np.uint8)
-    )
-
-
-def test_uncertain_posts_teach_more_than_random_ones(benchmark, shared):
-    records = benchmark["read"](shared / "data", "events/waimai")
-    rounds = [benchmark["simulate_round"](records, learn_quickly, seed) for seed in range(2)]
-    assert sum(result["uncertain"] - result["random"] for result in rounds) > 0
