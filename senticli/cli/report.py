@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from senticli.reporting.api import Report, Share
 
 
+@shared.reads_posts
 def command(
     labeled: counting.Labeled,
     output: Annotated[
@@ -41,12 +42,7 @@ def command(
     since: counting.Since = None,
     until: counting.Until = None,
     dedupe: counting.Dedupe = "auto",
-    text_column: shared.TextColumn = None,
-    map: shared.Map = None,
-    users: shared.Users = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = None,
-    timezone: shared.Timezone = None,
+    **reading: Any,
 ) -> None:
     """Turn labeled posts into one offline page of findings.
 
@@ -73,12 +69,7 @@ def command(
             seed=seed,
             force=force,
             on_progress=progress,
-            text_column=text_column,
-            map=shared.pairs("--map", map),
-            users=users,
-            sheet=sheet,
-            encoding=encoding,
-            timezone=timezone,
+            **reading,
         )
     counting.show_counts(result.counts, result.notes)
     _show_shares(result)

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -7,6 +7,7 @@ from senticli.cli import counting
 from senticli.cli import options as shared
 
 
+@shared.reads_posts
 def command(
     labeled: counting.Labeled,
     output: Annotated[
@@ -24,12 +25,7 @@ def command(
     since: counting.Since = None,
     until: counting.Until = None,
     dedupe: counting.Dedupe = "auto",
-    text_column: shared.TextColumn = None,
-    map: shared.Map = None,
-    users: shared.Users = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = None,
-    timezone: shared.Timezone = None,
+    **reading: Any,
 ) -> None:
     """Draw random posts for people to code.
 
@@ -53,12 +49,7 @@ def command(
             seed=seed,
             force=force,
             on_progress=progress,
-            text_column=text_column,
-            map=shared.pairs("--map", map),
-            users=users,
-            sheet=sheet,
-            encoding=encoding,
-            timezone=timezone,
+            **reading,
         )
     counting.show_counts(result.counts, result.notes)
     fewer = " (all there are)" * (result.drawn < n)
