@@ -7,12 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from senticli.errors import UsageError
+from senticli.errors import SenticliError, UsageError
 from senticli.exports.options import ReadOptions
 from senticli.model import folder
 from senticli.posts import ATTRIBUTES
 from senticli.training.listener import Listener
 from senticli.training.plan import Plan, design, named_attributes
+from senticli.training.targets import parse_targets
 
 if TYPE_CHECKING:
     from senticli.model.model import Model
@@ -50,12 +51,14 @@ def train(
     shortcuts = {"train.lr": None if lr == "auto" else lr, "train.epochs": epochs}
     settings = {**(settings or {}), **{k: v for k, v in shortcuts.items() if v is not None}}
     named = named_attributes(attrs)
-    wanted = ATTRIBUTES if named is None else named
+    wanted = _without_labels(named, [target] if isinstance(target, str) else target)
     parts = (recipe, tuple(extractors), classifier, settings)
     plan = Plan(*parts, wanted, start, vectors, segmenter, seed, device)
     readable = design(plan).manifest.attributes
     if attrs and wanted and not readable:
         raise UsageError("No branch of this model reads attributes. Leave out --attrs.")
+    if vectors and not Path(vectors).is_file():
+        raise SenticliError(f"There is no file {vectors}. `senticli embed` makes word vectors.")
     folder.check_destination(output, force)
 
     from senticli.training import review
@@ -88,3 +91,12 @@ def train(
     folder.write_files(output, files, force)
     shutil.rmtree(checkpoints, ignore_errors=True)
     return Model(files, str(output), path=output.resolve())
+
+
+def _without_labels(named: tuple[str, ...] | None, targets: Sequence[str]) -> tuple[str, ...]:
+    """The attributes to read. A model that is shown its labels learns nothing else."""
+    asked = parse_targets(targets or ["label"]).values()
+    columns = {column.casefold() for choices in asked for column in choices}
+    if shown := [name for name in named or () if name.casefold() in columns]:
+        raise UsageError(f"'{shown[0]}' holds the labels, so it can't be an attribute too.")
+    return tuple(name for name in ATTRIBUTES if name not in columns) if named is None else named

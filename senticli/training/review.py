@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from senticli.errors import SenticliError
+from senticli.errors import SenticliError, unknown
 from senticli.posts import ATTRIBUTES
 from senticli.text.cleaning import clean_block
 from senticli.training.dataset import Dataset
@@ -60,6 +60,9 @@ def usable_attributes(
     """Those named, which must have values, or else those of the twelve that have any."""
     columns = dataset.posts.attributes
     filled = {name for name, values in columns.items() if values.count(None) < len(values)}
+    for name in named or ():
+        if name not in columns and name not in ATTRIBUTES:
+            raise unknown("attribute or column", name, dict.fromkeys([*ATTRIBUTES, *columns]))
     if missing := [name for name in named or () if name not in filled]:
         raise SenticliError(
             f"The attribute '{missing[0]}' is missing in every post. Leave it out of --attrs, "

@@ -14,6 +14,7 @@ LR_SCALE = "lr_scale"
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _CHOICES = {"train.schedule": ("constant", "linear"), "train.vectors": ("none", "glove")}
 _MAY_BE_ZERO = ("train.least_steps", "train.refit_below")
+_ABOVE_ZERO = ("train.lr", "train.damping", "train.validation")
 _SHARES = ("dropout", "validation")  # keys that end so are below 1
 
 
@@ -42,9 +43,10 @@ def changed(parts: Mapping[str, Settings], changes: Settings, strict: bool) -> d
         part, _, key = name.rpartition(".")
         if part in result and key in result[part]:
             result[part][key] = _typed(name, value, result[part][key])
+        elif strict and part in parts:
+            raise unknown("setting", name, (f"{part}.{key}" for key in parts[part]))
         elif strict:
-            known = [f"{p}.{k}" for p in ([part] if part in parts else parts) for k in parts[p]]
-            raise unknown("setting", name, known)
+            raise unknown("part of this model named", part or name, parts)
     return result
 
 
@@ -68,6 +70,8 @@ def _like(default: Any, value: Any, name: str) -> Any:
     if isinstance(default, int | float):
         number = type(default)(value)
         least = 1 if isinstance(default, int) and default > 0 and name not in _MAY_BE_ZERO else 0
+        if name in _ABOVE_ZERO and number <= 0:
+            raise ValueError
         if not least <= number < (1 if name.endswith(_SHARES) else float("inf")):
             raise ValueError
         return number

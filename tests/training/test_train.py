@@ -89,6 +89,12 @@ def test_attributes_are_kept_only_where_they_clearly_help(tmp_path, labeled, pla
         assert accuracy(model, rows, gender=[row["gender"] for row in rows]) > 0.95
 
 
+def test_a_target_is_never_its_own_attribute(tmp_path, labeled):
+    model = senticli.train(labeled[:60], tmp_path / "m", target="gender", attrs="all", **QUICK)
+    assert "age" in model.attributes
+    assert "gender" not in model.attributes
+
+
 def test_english_trains_from_scratch_and_is_labeled(tmp_path):
     rng = random.Random(0)
     words = {"good": ["great", "lovely", "superb"], "bad": ["awful", "late", "rude"]}
@@ -161,6 +167,11 @@ def test_vectors_bring_their_width_and_words(tmp_path, labeled):
         (list, ["--set", "bilstm.hiden=3"], 2, "Did you mean 'bilstm.hidden'"),
         (list, ["--set", "bilstm.hidden=big"], 2, "can't be 'big'"),
         (list, ["--set", "concat.dropout=2"], 2, "can't be '2'"),
+        (list, ["--set", "bilsmt.hidden=3"], 2, "Did you mean 'bilstm'"),
+        (list, ["--attrs", "agee"], 2, "Did you mean 'age'"),
+        (list, ["--attrs", "label"], 2, "holds the labels"),
+        (list, ["--vectors", "nothing.txt"], 1, "no file nothing.txt"),
+        (list, ["--lr", "0"], 2, "can't be '0'"),
         (list, ["--lr", "fast"], 2, "can't be 'fast'"),
         (list, ["--recipe", "textrnn", "--attrs", "age"], 2, "reads attributes"),
         (list, ["--from", "wiebo"], 2, "Did you mean 'weibo'"),
