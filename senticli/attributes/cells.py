@@ -1,7 +1,9 @@
 """Any cell as tidy text, so that a value reads the same from JSON, CSV, Excel or a DataFrame."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -28,6 +30,9 @@ def written(cell: Any) -> str:
     """The cell's value without padding or invisible characters, or "" if it has none."""
     if type(cell) is not str:
         cell = _as_text(cell)
+    elif cell.startswith('{"$'):  # MongoDB's wrapper, in a table that was made from JSON
+        with suppress(ValueError):
+            cell = _as_text(json.loads(cell[:LONGEST]))
     text = cell[:LONGEST].strip()
     if not text.isprintable():
         text = " ".join(_INVISIBLE.sub("", text).split())

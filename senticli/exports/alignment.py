@@ -11,7 +11,8 @@ from typing import Any
 
 from senticli.attributes.values import COUNTS, parse, unparsed
 from senticli.exports import names
-from senticli.exports.rows import Alignment, RowRecords
+from senticli.exports.records import Records
+from senticli.exports.rows import Alignment, Header, RowRecords
 
 #: In 2025, weibo-crawler wrote an unnamed Live Photo cell after this column.
 _GAP_AFTER = "视频url"
@@ -58,13 +59,40 @@ def align(records: RowRecords, columns: dict[str, str]) -> Alignment:
     return alignment
 
 
+def former_rows(records: Records, columns: list[str], fields: dict[str, str]) -> RowRecords | None:
+    """A table that was labeled into JSONL or Parquet, as rows again, if some may not have fit."""
+    if not (last := next((name for name in columns if name.endswith("_skipped")), None)):
+        return None
+    own = _named([name for name in columns if not name.startswith(_added(last))])
+    if any("." in name for name in own):
+        return None
+    days = records.column(fields["time"]) if "time" in fields else ()
+    is_dated = all(_DAY_OR_EPOCH.match(day) for day in days if isinstance(day, str))
+    if is_dated and not records.among([names.unnamed(len(own))]):
+        return None
+    header = list(dict.fromkeys([*own, *filter(names.is_unnamed, records.keys()), last]))
+    rows = zip(*map(records.column, header), strict=True)
+    cells = [["" if cell is None else cell for cell in row] for row in rows]
+    return RowRecords(Header(header, header), cells, [])
+
+
 def _surplus_columns(columns: list[str]) -> list[int]:
     """In a labeled file, where the cells went that the input had no header for."""
     if not columns[-1].endswith("skipped"):
         return []
-    added = (columns[-1].removesuffix("skipped"), names.SOURCE_FILE)
-    own = list(dropwhile(lambda column: column.startswith(added), reversed(columns)))
-    return list(range(len(list(dropwhile(names.is_unnamed, own))), len(own)))
+    added = _added(columns[-1])
+    own = list(dropwhile(lambda column: column.startswith(added), reversed(columns)))[::-1]
+    return list(range(len(_named(own)), len(own)))
+
+
+def _added(skipped: str) -> tuple[str, str]:
+    """How the columns that labeling added start."""
+    return skipped.removesuffix("skipped"), names.SOURCE_FILE
+
+
+def _named(columns: list[str]) -> list[str]:
+    """Up to the last column that has a name."""
+    return list(dropwhile(names.is_unnamed, reversed(columns)))[::-1]
 
 
 def _shifted(records: RowRecords, day: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -116,3 +117,9 @@ def _pieces(
             if end < len(buffer):
                 yield buffer[end:], False
             return
+
+
+def batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    rows = iter(rows)
+    while batch := list(islice(rows, BLOCK_RECORDS)):
+        yield batch

@@ -31,7 +31,7 @@ class Layout:
     """Where the fields are. Besides those of `--map`, there are a few that complete another."""
 
     columns: dict[str, str] = field(default_factory=dict)  # also nickname, title and clock
-    spares: dict[str, str] = field(default_factory=dict)  # for records that leave the first empty
+    spares: dict[str, list[str]] = field(default_factory=dict)  # for records that lack the first
 
 
 def find_column(name: str, columns: Sequence[str]) -> str | None:
@@ -60,7 +60,7 @@ def recognize_posts(name: str, sample: Sample, chosen: dict[str, str]) -> Layout
 
     # Joined files, or two versions of an API, may have the text under two keys.
     if "text" not in chosen and (others := known.present(NAMES["text"])):
-        layout.spares["text"] = others[0]
+        layout.spares["text"] = others
     if fold(text) == "desc" and "text" not in chosen and known.has("title"):
         columns["title"] = known.columns["title"]
     # weibo-crawler's `location` is the check-in; the home region is the user's.
@@ -72,6 +72,9 @@ def recognize_posts(name: str, sample: Sample, chosen: dict[str, str]) -> Layout
         columns.setdefault("location", columns.pop("device"))
     if "time" in columns:
         _complete_time(layout, known, sample)
+    if names.SOURCE_FILE in sample:  # in a merged output, each tool's files keep their own names
+        for part in columns.keys() & NAMES.keys() - {"text", "location"}:
+            layout.spares[part] = [one for one in known.candidates(part) if one != columns[part]]
     _obey(layout, chosen, sample)
     return layout
 
@@ -163,7 +166,8 @@ def _text(name: str, sample: Sample) -> str:
         if found := _texts(_Known(inside, root)):
             filled = [column for column in found if any(map(written, sample[column]))]
             rivals = [column for column in filled if sample[column] != sample[found[0]]]
-            if rivals and fold(found[0].removeprefix(root)) not in names.TEXT_FORMS:
+            is_form = fold(found[0].removeprefix(root)) in names.TEXT_FORMS
+            if rivals and not is_form and names.SOURCE_FILE not in sample:
                 raise SenticliError(
                     f"In {name}, the text could be {found[0]} or {rivals[0]}. "
                     f"Choose with --text-column.\nIts columns: {listing(sample)}."
@@ -184,10 +188,9 @@ def _texts(known: _Known) -> list[str]:
         has_lists = any(isinstance(cell, list) for cell in cells)
         return not has_lists and not _mostly(_parses_as("likes"), cells)
 
-    is_note = known.has("desc") and known.present(names.NOTE_IDS)
     return (
         known.present(NAMES["text"])
-        or known.present(["desc"] if is_note else [])
+        or known.present(["desc"] if names.is_note(known.columns) else [])
         or list(filter(is_prose, known.present(names.MAYBE_TEXT)))
     )
 
@@ -206,7 +209,7 @@ def _complete_time(layout: Layout, known: _Known, sample: Sample) -> None:
     for clock in filter(is_clock, candidates + unnamed):
         layout.columns.setdefault("clock", clock)
     if (rough := names.ROUGH_TIMES.get(days[0])) in days:
-        layout.spares["time"] = rough
+        layout.spares["time"] = [rough]
 
 
 def _obey(layout: Layout, chosen: dict[str, str], sample: Sample) -> None:

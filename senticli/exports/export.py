@@ -95,12 +95,21 @@ class Export:
             zone_named(options.timezone),
             self._file_author(layout, options.author),
             frozenset(["author", *self._joined] if self._users else ()),
+            self._unsettled(layout, chosen),
         )
         if self._users and not self.empty and "author" not in self.mapping:
             raise SenticliError(
                 f"{self.name} has no column of authors to join --users on. "
                 f"Name it with --map author=COLUMN.\nColumns: {listing(self.columns)}."
             )
+
+    def _unsettled(self, layout: Layout, chosen: dict[str, str]) -> frozenset[str]:
+        if self.format not in ("jsonl", "json", "objects"):
+            return frozenset()
+        settled = {*layout.columns, *self._joined, *chosen}
+        if settled & {"age", "birthday"}:
+            settled |= {"age", "birthday"}
+        return frozenset([*ATTRIBUTES, "birthday"]) - settled
 
     def _file_author(self, layout: Layout, given: str | None) -> str | None:
         folded = set(map(names.fold, self.columns))

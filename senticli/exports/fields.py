@@ -6,7 +6,7 @@ from typing import Any
 
 from senticli.attributes.cells import written
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+SURROGATE = re.compile("[\ud800-\udfff]")
 _PROFILE = re.compile(r"weibo\.(?:com|cn)/+(?:u/|profile/)?(\w+)")
 _WHOLE = re.compile(r"""^(?:="(.*)"|'(\d+)|(\d+)\.0)$""")  # as spreadsheets and pandas keep ids
 
@@ -18,8 +18,8 @@ def as_texts(cells: list[Any], damaged: bool) -> list[str]:
     except TypeError:
         cells = [cell if isinstance(cell, str) else _as_text(cell) for cell in cells]
         joined = "".join(cells)
-    if damaged and _SURROGATE.search(joined):
-        return [_SURROGATE.sub("\ufffd", cell) for cell in cells]
+    if damaged and SURROGATE.search(joined):
+        return [SURROGATE.sub("\ufffd", cell) for cell in cells]
     return cells
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sized
 from itertools import chain, islice
 from typing import Any
 
-from senticli.exports.blocks import BLOCK_RECORDS, Block, Position
+from senticli.exports.blocks import Block, Position, batches
 from senticli.exports.columnar import open_frame, open_parquet
 from senticli.exports.delimited import open_delimited
 from senticli.exports.jsonl import is_json, open_json
@@ -37,23 +37,21 @@ def open_objects(source: Any) -> Reading:
     if hasattr(source, "iloc"):
         return open_frame(source)
     if isinstance(source, Mapping):
-        source = [dict(zip(source, row, strict=True)) for row in zip(*source.values(), strict=True)]
+        source = by_row(source)
     size = len(source) if isinstance(source, Sized) else None
-    batches = _batches(source)
-    first = list(islice(batches, 1))
+    rest = batches(source)
+    first = list(islice(rest, 1))
 
     def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
         done = 0
-        for batch in first if peek else chain(first, batches) if size is None else _batches(source):
+        for batch in first if peek else chain(first, rest) if size is None else batches(source):
             yield Block(batch, done + 1, done=(done := done + len(batch)))
 
     return Reading("objects", _decode_objects, blocks, size=size)
 
 
-def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
-    items = iter(items)
-    while batch := list(islice(items, BLOCK_RECORDS)):
-        yield batch
+def by_row(columns: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _decode_objects(block: Block, wanted: Collection[str] | None) -> ObjectRecords:

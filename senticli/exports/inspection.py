@@ -92,6 +92,8 @@ def inspect(export: Export, labels: Sequence[str] = (), shown: int = 5) -> Inspe
 def _count_fields(export: Export, table: Table, fields: dict[str, Field]) -> None:
     texts = [text.strip() or None for text in table.posts.texts]
     columns = {"text": texts, "id": table.ids, "author": table.authors} | table.posts.attributes
+    for name, column in table.mapping.items():
+        fields.setdefault(name, Field(column))
     for name in fields.keys() & columns.keys():
         fields[name].filled += len(table) - columns[name].count(None)
     for name in (*ATTRIBUTES, "birthday"):

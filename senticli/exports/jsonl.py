@@ -38,17 +38,15 @@ class JsonDecoder:
         pieces = self.pieces(block)
         lines = self.lines(pieces)
         if self.shape:
-            records, faults = _open_pages(lines, self.shape, block.context or {})
+            records, faults = _open_pages(lines, self.shape, block.context or {}, wanted)
         else:
             records = JsonRecords(lines, wanted)
             faults = records.faults
-            if block.context or self.joined:
-                records.see_as(
-                    [
-                        pages.view(record, (block.context or {}) | pages.surroundings(record))
-                        for record in records.values()
-                    ]
-                )
+            if block.context:
+                records.inherit(block.context)
+            if self.joined:
+                tweets = records.values()
+                records.see_as([pages.view(tweet, pages.surroundings(tweet)) for tweet in tweets])
         if broken := {at: cause for at, cause in faults.items() if lines[at]}:
             numbers = self._line_numbers(block, pieces)
             records.rejects = [Reject(numbers[at], why, pieces[at]) for at, why in broken.items()]
@@ -93,9 +91,9 @@ def _as_utf8(text: str) -> bytes:
 
 
 def _open_pages(
-    lines: list[bytes], shape: pages.Shape, around: dict[str, Any]
+    lines: list[bytes], shape: pages.Shape, around: dict[str, Any], wanted: Collection[str] | None
 ) -> tuple[JsonRecords, dict[int, str]]:
-    found: list[tuple[dict[str, Any], dict[str, Any]]] = []
+    found: list[dict[str, Any]] = []
     faults, counts = {}, Counter[str]()
     for at, line in enumerate(lines):
         try:
@@ -104,8 +102,7 @@ def _open_pages(
             faults[at] = str(error)
         else:
             found += pages.posts_in([page], shape, around, counts)
-    records = JsonRecords([dump(post) for post, _ in found], None)
-    records.see_as([view for _, view in found])
+    records = JsonRecords(list(map(dump, found)), wanted)
     records.counts += counts
     return records, faults
 

@@ -5,6 +5,7 @@ Letter case, spaces, dots, hyphens and inner underscores don't count: `user_id` 
 """
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -134,7 +135,11 @@ def is_sure_text(name: str) -> bool:
 
 @lru_cache(4096)
 def is_known(name: str) -> bool:
-    return fold(name) in _ALL
+    return fold(name) in _ALL or is_label(name)
+
+
+def is_note(columns: Collection[str]) -> bool:
+    return "desc" in columns and any(fold(column) in NOTE_IDS for column in columns)
 
 
 def is_label(name: str) -> bool:

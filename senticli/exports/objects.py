@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -18,6 +20,8 @@ STRING = rb'"(?:[^"\\]++|\\.)*+"'
 
 #: The next bracket outside strings.
 BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + STRING + rb")*+([\[\]{}])", re.DOTALL)
+
+_SHALLOW = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
 def load(line: bytes) -> Any:
@@ -115,6 +119,16 @@ class JsonRecords(Records):
         """Take columns from `views`: the records with their authors and places joined in."""
         self._views, self._keys, self.damaged = views, (), True
 
+    def inherit(self, shared: dict[str, Any]) -> None:
+        """Add the fields that a document states once for all its posts, after each post's own."""
+        for key, value in shared.items():
+            field = dump({key: value})[1:]
+            for at, record in enumerate(self.values()):
+                if key not in record:
+                    self.lines[at] = self.lines[at][:-1] + b", " * bool(record) + field
+                    record[key] = value
+        self._keys = ()
+
     def column(self, name: str) -> list[Any]:
         return nested_column(self._top, name)
 
@@ -133,6 +147,12 @@ class JsonRecords(Records):
 
     def values(self) -> list[dict[str, Any]]:
         return self._values
+
+    def keys(self) -> list[str]:
+        with suppress(ValueError):
+            if "_values" not in vars(self):
+                return list(dict.fromkeys(chain.from_iterable(map(_SHALLOW.decode, self.lines))))
+        return super().keys()
 
     def among(self, wanted: Collection[str]) -> list[str]:
         starts = {name[:4] for name in wanted}  # mostly one prefix, which a quick search rules out

@@ -40,7 +40,7 @@ def text_key(value: Any, chosen: str | None) -> str | None:
         keys = [key for key in value if key == chosen or names.fold(key) == wanted]
     else:
         keys = [key for key in value if names.is_text(key)]
-        keys += ["desc"] if "desc" in value and "note_id" in value else []
+        keys += ["desc"] if names.is_note(value) else []
     return next((key for key in keys if isinstance(value[key], str)), None)
 
 
@@ -84,20 +84,20 @@ def _objects(value: Any, listed: bool, depth: int) -> Iterator[tuple[dict[str, A
 
 def posts_in(
     value: Any, shape: Shape, around: dict[str, Any], counts: Counter[str], depth: int = _DEPTH
-) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each post, and its view: the post with what the objects around it say of its author."""
+) -> Iterator[dict[str, Any]]:
+    """Each post, with what the objects around it say of its author."""
     if shape.fits(value):
-        yield value, view(value, around)
+        yield view(value, around)
     elif isinstance(value, list) and depth:
         objects = [item for item in value if isinstance(item, dict | list)]
         if any(map(shape.fits, objects)):  # then a neighbor without a text is a post too
-            yield from ((post, view(post, around)) for post in objects if isinstance(post, dict))
+            yield from (view(post, around) for post in objects if isinstance(post, dict))
             return
         found = 0
         for item in objects:
-            for pair in posts_in(item, shape, around, counts, depth - 1):
+            for post in posts_in(item, shape, around, counts, depth - 1):
                 found += 1
-                yield pair
+                yield post
         if not found:
             counts["other texts"] += sum(bool(text_key(item, None)) for item in objects)
     elif isinstance(value, dict) and depth:
@@ -121,12 +121,11 @@ def _by_id(objects: Any) -> dict[str, Any]:
 
 
 def view(record: dict[str, Any], around: dict[str, Any]) -> dict[str, Any]:
-    joined = around | record
+    """The record's own fields, and then its author and place where it doesn't hold them itself."""
+    shared = {key: around.get(key) for key in SHARED_AUTHORS}
     if includes := around.get("includes"):
-        del joined["includes"]
         tweet = record["data"] if isinstance(record.get("data"), dict) else record
         geo = tweet["geo"] if isinstance(tweet.get("geo"), dict) else {}
-        joined.setdefault("author", includes["users"].get(str(tweet.get("author_id"))))
-        place = includes["places"].get(str(geo.get("place_id")), {})
-        joined.setdefault("place", {"full_name": place.get("full_name")})
-    return joined
+        shared["author"] = includes["users"].get(str(tweet.get("author_id")), shared["author"])
+        shared["place"] = includes["places"].get(str(geo.get("place_id")))
+    return record | {key: value for key, value in shared.items() if value and key not in record}

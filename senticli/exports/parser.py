@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from senticli.attributes import values
 from senticli.attributes.cells import written
 from senticli.exports import names
-from senticli.exports.alignment import align, misfits
+from senticli.exports.alignment import align, former_rows, misfits
 from senticli.exports.blocks import Block
-from senticli.exports.columns import Layout, find_column
+from senticli.exports.columns import Layout, find_column, recognize_posts
 from senticli.exports.fields import as_keys, as_texts
 from senticli.exports.names import SOURCE_FILE
 from senticli.exports.quirks import UNPARSED
@@ -40,14 +40,17 @@ class Parser:
     zone: tzinfo
     file_author: str | None = None  # the author of all posts, where the file is named after one
     joined: frozenset[str] = frozenset()  # the fields that the users table is asked for
+    unsettled: frozenset[str] = frozenset()  # the attributes whose key a later block may bring
 
     def parse(self, block: Block, fields: Iterable[str] | None = None) -> Records:
         """The block's records. Naming the attributes that will be asked for makes JSON faster."""
         fields = ["text", *(("id", "author", *ATTRIBUTES) if fields is None else fields)]
-        fields += ["author"] * bool(self.joined) + ["time"] * ("age" in fields)
+        fields += ["author"] * bool(self.joined)
+        fields += ["time"] * (len(fields) > 1)  # for ages, and to tell whether cells are in place
         parts = [part for name in fields for part in _PARTS.get(name, (name,))]
-        places = (self.layout.columns, self.layout.spares)
-        wanted = {place[part] for place in places for part in parts if part in place}
+        columns, spares = self.layout.columns, self.layout.spares
+        wanted = {columns[part] for part in parts if part in columns}
+        wanted.update(spare for part in parts for spare in spares.get(part, ()))
         records = self.decoder(block, wanted.union(set(fields) - set(names.NAMES)))
         if isinstance(records, RowRecords):
             records.counts["misfit rows"] = len(misfits(records))
@@ -100,15 +103,17 @@ class Parser:
 
     def field(self, records: Records, name: str) -> list[str | None]:
         """Each record's "id" or "author", or None."""
-        columns = self.layout.columns
-        if name == "author" and "author" not in columns:
+        is_author = name == "author"
+        if is_author and name not in self.layout.columns:
             if self.file_author:
                 return [self.file_author] * len(records)
-            if "nickname" not in columns and SOURCE_FILE in self.columns:
-                return [names.author_of_file(str(file)) for file in records.column(SOURCE_FILE)]
             name = "nickname"
         cells = self.raw(records, name)
-        return [None] * len(records) if cells is None else as_keys(cells)
+        keys: list[str | None] = [None] * len(records) if cells is None else as_keys(cells)
+        if is_author and SOURCE_FILE in self.columns and None in keys:
+            files = map(str, records.column(SOURCE_FILE))
+            return _either(keys, list(map(names.author_of_file, files))) or []
+        return keys
 
     def typed(self, records: Records, name: str) -> list[Any] | None:
         """An attribute, "birthday" or any other column as typed values; None if there is none."""
@@ -123,14 +128,16 @@ class Parser:
         """The cells that `typed` parses."""
         columns = self.layout.columns
         column = columns.get(name) if name in names.NAMES else find_column(name, self.columns)
+        if name in self.unsettled:
+            column = self._late(records).get(name)
         if column is None:
             return None
         cells = self._with_spare(records, name, self.cells(records, column))
         if name == "time":
             if "clock" in columns:
                 cells = list(map(_at_clock, cells, self.cells(records, columns["clock"])))
-            if isinstance(records, RowRecords):
-                for at, moment in self._aligned(records).times.items():
+            if (rows := self._rows(records)) is not None:
+                for at, moment in self._aligned(rows).times.items():
                     cells[at] = moment
         elif (
             name in values.COUNTS[3:] and names.fold(columns.get("text", "")) in names.SCRAPED_TEXTS
@@ -138,20 +145,43 @@ class Parser:
             cells = [0 if cell == "" else cell for cell in cells]
         return cells
 
+    def _late(self, records: Records) -> dict[str, str]:
+        """A crawler that is updated goes on in the same file, with more keys."""
+        if records.late is None:
+            records.late = {}
+            objects = (column.partition(".")[0] for column in self.columns)
+            if set(records.keys()).difference(self.columns, objects):
+                text = self.layout.columns["text"]
+                found = recognize_posts("", {text: []} | records.sample(), {"text": text}).columns
+                taken = self.layout.columns.values()
+                records.late = {
+                    name: column
+                    for name, column in found.items()
+                    if name in self.unsettled and column not in taken
+                }
+        return records.late
+
     def cells(self, records: Records, column: str) -> list[Any]:
         """`records.column`, but never a cell that belongs under another header."""
         cells = records.column(column)
-        if isinstance(records, RowRecords) and column in records.header.positions:
-            position = records.header.positions[column]
-            for at, row in self._aligned(records).moved.items():
+        if (rows := self._rows(records)) is not None and column in rows.header.positions:
+            position = rows.header.positions[column]
+            for at, row in self._aligned(rows).moved.items():
                 cells[at] = row[position] if position < len(row) else None
             # A key that comes before the text is as sure as the text itself.
             is_key = column in map(self.layout.columns.get, ("id", "author", "nickname"))
-            text = records.header.positions.get(self.layout.columns.get("text", ""), 0)
-            for at, sure in self._aligned(records).sure.items():
+            text = rows.header.positions.get(self.layout.columns.get("text", ""), 0)
+            for at, sure in self._aligned(rows).sure.items():
                 if position >= sure and not (is_key and position <= text):
                     cells[at] = None
         return cells
+
+    def _rows(self, records: Records) -> RowRecords | None:
+        if isinstance(records, RowRecords):
+            return records
+        if "as_rows" not in vars(records):
+            records.as_rows = former_rows(records, self.columns, self.layout.columns)
+        return records.as_rows
 
     def _aligned(self, records: RowRecords) -> Alignment:
         if records.alignment is None:
@@ -160,13 +190,13 @@ class Parser:
         return records.alignment
 
     def _with_spare(self, records: Records, name: str, cells: list[Any]) -> list[Any]:
-        absent = (None,) if name == "text" else (None, "")  # an empty text is a text
-        if name not in self.layout.spares or all(cells):
-            return cells
-        spares = self.cells(records, self.layout.spares[name])
-        return [
-            spare if cell in absent else cell for cell, spare in zip(cells, spares, strict=True)
-        ]
+        # An empty text is a text, except in a merged table, which is blank under others' columns.
+        absent = (None,) if name == "text" and SOURCE_FILE not in self.columns else (None, "")
+        for spare in self.layout.spares.get(name, ()):
+            if not all(cells):
+                pairs = zip(cells, self.cells(records, spare), strict=True)
+                cells = [other if cell in absent else cell for cell, other in pairs]
+        return cells
 
 
 def _either(first: list[Any] | None, second: list[Any] | None) -> list[Any] | None:

@@ -25,10 +25,13 @@ class Reject(NamedTuple):
 class Records(ABC):
     """`counts` add up over blocks and files; `quirks.describe` puts them into words."""
 
+    as_rows: Any  # what `alignment.former_rows` gave, once it is asked
+
     def __init__(self) -> None:
         self.rejects: list[Reject] = []
         self.counts: Counter[str] = Counter()
         self.damaged = False  # whether a string may hold a lone surrogate
+        self.late: dict[str, str] | None = None  # field -> a column that the first block lacked
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -128,23 +131,18 @@ def _is_object(value: Any) -> bool:
 
 
 class ObjectRecords(Records):
-    """Records that are dicts already. `views` are the same with their authors joined in."""
+    """Records that are dicts already."""
 
-    def __init__(
-        self, objects: list[dict[str, Any]], views: list[dict[str, Any]] | None = None
-    ) -> None:
+    def __init__(self, objects: list[dict[str, Any]]) -> None:
         super().__init__()
         self.damaged = True
-        self._objects, self._views = objects, views or objects
+        self._objects = objects
 
     def __len__(self) -> int:
         return len(self._objects)
 
     def column(self, name: str) -> list[Any]:
-        return nested_column(lambda key: dig(self._views, [key]), name)
+        return nested_column(lambda key: dig(self._objects, [key]), name)
 
     def values(self) -> list[dict[str, Any]]:
         return self._objects
-
-    def sample(self) -> dict[str, list[Any]]:
-        return flatten(self._views)

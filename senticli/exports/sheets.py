@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from senticli.errors import SenticliError, unknown
 from senticli.exports import headers, limits, names
-from senticli.exports.blocks import BLOCK_RECORDS, Block, Position
+from senticli.exports.blocks import Block, Position, batches
 from senticli.exports.records import Reading
 from senticli.exports.rows import Header, RowRecords, is_header, suspects
 from senticli.exports.streams import Stream
@@ -56,22 +56,21 @@ def open_workbook(stream: Stream, wanted: str | None, chosen: str | None) -> Rea
             _check_size(stream.name, file)
             file.seek(0)
             workbook = CalamineWorkbook.from_filelike(file)
-            name, others = _choose(workbook, wanted, chosen)
-            sheet = name[1]
+            (name, sheet), others = _choose(workbook, wanted, chosen)
         except (CalamineError, zipfile.BadZipFile) as error:
             raise SenticliError(
                 f"{stream.name} can't be read as a workbook ({error}).\n"
                 "Unpack it if it is an archive; else save it again as xlsx, without a password."
             ) from None
     top = _top(sheet)
-    notes = [f"Read the sheet {name[0]}, not {', '.join(others)}: see --sheet."] * bool(others)
+    notes = [f"Read the sheet {name}, not {', '.join(others)}: see --sheet."] * bool(others)
     header, above = _header(stream.name, top, chosen)
     if titles := sum(bool(headers.filled(row)) for row in top[: max(above - 1, 0)]):
         notes.append(headers.titles_note(titles))
 
     def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
         rows, line = islice(_rows(sheet), above, None), above + 1
-        while data := list(islice(rows, BLOCK_RECORDS)):
+        for data in batches(rows):
             yield Block(data, line, done=line + len(data) - 1)
             line += len(data)
 
@@ -128,14 +127,16 @@ def _choose(
 
 
 _VISIBLE = SheetVisibleEnum.Visible
-_HAS_TEXT = 3
+_HAS_TEXT = 4
 
 
 def _rank(top: list[list[Any]], chosen: str | None) -> int:
     if (at := headers.find_header(top, chosen)) is None:
         return 1 if any(map(headers.filled, top)) else 0
     cells = headers.filled(top[at])
-    return _HAS_TEXT if chosen in cells or any(map(names.is_text, cells)) else 2
+    if not (chosen in cells or any(map(names.is_text, cells)) or names.is_note(cells)):
+        return 2
+    return _HAS_TEXT if any(map(headers.filled, top[at + 1 :])) else 3
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:

@@ -17,11 +17,11 @@ SUFFIXES = (
     *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet"),
 )
 
-#: Hidden and lock files; senticli's own files; users tables and lists of ids to crawl.
+#: Hidden and lock files; senticli's own files; users tables; a crawler's ids and login.
 _NO_POSTS = re.compile(
     r"^\.|^~\$|^__MACOSX$"
     r"|\.labeled\.|\.meta\.json$|\.rejects\.|\.partial(\.|$)"
-    r"|^users?\.|^user_id_list|^readme\.",
+    r"|^users?\.|^user_id_list|^cookies?\.|^readme\.",
     re.IGNORECASE,
 )
 
@@ -80,9 +80,13 @@ def _walk(folder: Path) -> Iterator[Path]:
             continue
         if path.is_dir() and not path.is_symlink():
             yield from _walk(path)
-        elif path.is_file() and suffix(path) in SUFFIXES and not _is_output(path):
+        elif path.is_file() and suffix(path) in SUFFIXES and not _is_copy(path):
             yield path
 
 
-def _is_output(path: Path) -> bool:
-    return path.with_name(f"{path.name}.meta.json").exists()
+def _is_copy(path: Path) -> bool:
+    """An output, or the page for reading that weiboSpider writes beside an author's table."""
+    twins = [path.with_name(f"{path.name}.meta.json")]
+    if path.suffix == ".txt" and path.stem.isdecimal():
+        twins += [path.with_suffix(".csv"), path.with_suffix(".json")]
+    return any(twin.exists() for twin in twins)

@@ -25,6 +25,15 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "gb18030", "big5", "utf-16", "utf-16-le", "u
 #: People name the older encoding, and their files use the characters that were added to it.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "utf-8-sig": "utf-8", "ascii": "utf-8"}
 
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
+
+#: An accent or a curly quote stands alone among letters. A Chinese character is two bytes.
+_WESTERN = re.compile(
+    rb"(?<=[A-Za-z]{2})[\x80-\xff](?![\x80-\xff])"
+    rb"|(?<![\x80-\xff])[\x80-\xff](?=[ -?\r\n]|[A-Za-z][A-Za-z ])"
+    rb"|(?<![\x80-\xff])[\x85\x91-\x97](?=[ -~][ -~\r\n])"
+)
+
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -116,7 +125,8 @@ class Stream:
         # ASCII reads the same in every candidate, so go by what follows it.
         for chunk in islice(self.chunks(peek=True), 1 if self.size is None else 32):
             if not chunk.isascii():
-                return chunk.lstrip(bytes(range(128)))[:4096]
+                first = len(chunk) - len(chunk.lstrip(bytes(range(128))))
+                return chunk[max(first - 2, 0) :][:4096]
         return b""
 
     @property
@@ -143,6 +153,9 @@ def _detect(sample: bytes) -> str:
     bad, beyond_ascii = _damage(sample, "utf-8")
     if bad <= beyond_ascii / 4 and sample.count(0) <= len(sample) / 50:
         return "utf-8"
+    # Windows-1252 fits any bytes, and often is also valid GBK, so chardet can't weigh it.
+    if 0 not in sample and 2 * len(_WESTERN.findall(sample)) > len(_BEYOND_ASCII.findall(sample)):
+        return "cp1252"
     import chardet
 
     found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="gb18030")

@@ -86,8 +86,10 @@ def _tables(export: Export, attributes: Collection[str], columns: Columns) -> It
     for block in export.blocks():
         records = parser.parse(block, wanted)
         cells = {name: _column(export, records, found[name] or name) for name in asked}
+        posts = parser.posts(records, attributes, users)
+        late = {name.replace("birthday", "age"): key for name, key in (records.late or {}).items()}
         yield Table(
-            parser.posts(records, attributes, users),
+            posts,
             parser.field(records, "id"),
             parser.field(records, "author"),
             {
@@ -96,7 +98,7 @@ def _tables(export: Export, attributes: Collection[str], columns: Columns) -> It
                 if found[name] or values.count(None) < len(values)
             },
             export.columns,
-            export.mapping,
+            export.mapping | late,
             records.counts,
             records.rejects,
             records=records,

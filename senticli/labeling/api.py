@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from senticli.errors import UsageError
 from senticli.exports.export import Export, open_exports
+from senticli.exports.formats import by_row
 from senticli.exports.options import ReadOptions
 from senticli.exports.sources import as_paths, find_inputs
 from senticli.labeling import jobs, resuming
@@ -17,18 +18,14 @@ from senticli.labeling.labeler import Labeler
 from senticli.labeling.options import LabelOptions
 from senticli.labeling.run import Run, summary_of
 from senticli.labeling.summary import Listener, Summary
-from senticli.model import folder
 from senticli.model.predictions import PREFIX, Predictions
-
-if TYPE_CHECKING:
-    from senticli.model.model import Model
 
 
 def label(
     posts: Any,
     output: str | PathLike[str] | None = None,
     *,
-    model: "str | PathLike[str] | Model" = "weibo",
+    model: str | PathLike[str] = "weibo",
     workers: int | None = None,
     probabilities: bool = False,
     prefix: str = PREFIX,
@@ -60,21 +57,11 @@ def label(
     paths, destination = as_paths(posts), None if output is None else Path(output)
     if paths is None and destination:
         raise UsageError("`output` is for files. Save the labeled posts that `label` returns.")
-    labeler = Labeler(_name_or_folder(model), options, listener or Listener())
+    labeler = Labeler(model, options, listener or Listener())
     with labeler.workers:
         if paths is None:
             return _label_in_memory(posts, labeler)
         return _label_files(paths, destination, labeler)
-
-
-def _name_or_folder(model: "str | PathLike[str] | Model") -> str | PathLike[str]:
-    """Workers load a model themselves, so a loaded one stands for where it came from."""
-    if isinstance(model, str | PathLike):
-        return model
-    for place in (model.name, Path(model.name)):  # a folder may be named like a shipped model
-        if folder.read_manifest(folder.locate(place)).fingerprint == model.manifest.fingerprint:
-            return place
-    raise UsageError(f"The folder {model.name} no longer holds this model. Load it again.")
 
 
 def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> Any:
@@ -131,10 +118,7 @@ def _once(listener: Listener) -> Callable[[str], None]:
 
 def _label_in_memory(posts: Any, labeler: Labeler) -> Any:
     if not hasattr(posts, "iloc"):
-        if isinstance(posts, Mapping):
-            posts = [
-                dict(zip(posts, row, strict=True)) for row in zip(*posts.values(), strict=True)
-            ]
+        posts = by_row(posts) if isinstance(posts, Mapping) else posts
         records = [post if isinstance(post, Mapping) else {"text": post} for post in posts]
         columns = _predict(records, labeler).columns(
             labeler.options.prefix, labeler.options.probabilities

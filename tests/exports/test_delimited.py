@@ -188,3 +188,18 @@ def test_header_of_other_settings(read):
     assert (table.ids, table.posts.attributes["likes"]) == (["A", "B"], [1, None])
     with pytest.raises(SenticliError, match="line 3 is the header of another table"):
         read("b.csv", first + "微博id,点赞数,发布时间,微博正文\nB,2,2020-01-02,差\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("I don’t like it", "cp1252"),
+        ("“Très” naïve — déjà vu…", "cp1252"),
+        ("“@name: fine”", "cp1252"),
+        ("£5 for a café", "cp1252"),
+        ("my iPhone好", "gbk"),
+        ("這部iPhone真的太好看了，我們都很喜歡", "big5"),
+    ],
+)
+def test_western_and_chinese_encodings_are_told_apart(read, text, encoding):
+    assert read("a.csv", f"id,text\n1,{text}\n".encode(encoding)).posts.texts == [text]

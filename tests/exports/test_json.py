@@ -162,3 +162,13 @@ def test_no_records_at_all(read):
         read("a.jsonl", '{"text": 好}\n{"text": 差}\n')
     with pytest.raises(SenticliError, match="holds no records"):
         read("b.jsonl", "hello\nworld\n")
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+def test_an_attribute_whose_key_first_appears_late(read, save, cli, small_blocks, name):
+    late = {"text": "差", "ip_location": "发布于 河北", "user": {"gender": "f"}, "source": "iPad"}
+    posts = [{"text": "好"}] * 20 + [late]
+    attributes = read(name, posts, map={"device": ""}).posts.attributes
+    assert attributes == {"gender": [None] * 20 + ["female"], "location": [None] * 20 + ["河北"]}
+    field = cli("inspect", save(name, posts), "--json").json["fields"]["gender"]
+    assert (field["column"], field["filled"]) == ("user.gender", 1)

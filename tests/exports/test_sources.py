@@ -119,3 +119,11 @@ def test_missing_file_has_a_near_match_and_patterns_expand(save, tmp_path, monke
     assert [path.name for path in find_inputs(["*.csv"])] == ["posts.csv"]
     with pytest.raises(SenticliError, match=r"Did you mean posts\.csv"):
         find_inputs(["post.csv"])
+
+
+def test_a_sheet_of_notes_holds_posts_and_a_bare_header_does_not(read):
+    header, comments = ["note_id", "title", "desc"], [["comment_id", "content"], ["1", "差"]]
+    notes = read("a.xlsx", {"Contents": [header, ["a", "", "好"]], "Comments": comments})
+    assert notes.posts.texts == ["好"]
+    assert "not Comments" in notes.notes[0]
+    assert read("b.xlsx", {"Contents": [header], "Comments": comments}).posts.texts == ["差"]

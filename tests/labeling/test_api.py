@@ -1,3 +1,4 @@
+import shutil
 from concurrent.futures import Future
 
 import pandas as pd
@@ -5,6 +6,7 @@ import pytest
 
 import senticli
 from senticli.labeling.workers import Task, _in_order
+from senticli.model.folder import locate
 
 
 def test_a_dataframe_gains_columns_and_keeps_its_own():
@@ -60,3 +62,12 @@ def test_work_in_flight_is_bounded_and_comes_back_in_order():
     pool = Slow()
     tags = [tag for tag, _ in _in_order(pool, (Task(None, None, n) for n in range(50)))]
     assert (tags, pool.most) == (list(range(50)), 4)
+
+
+def test_a_loaded_model_labels_from_any_working_folder(tmp_path, monkeypatch):
+    shutil.copytree(locate("weibo-fast"), tmp_path / "weibo")
+    monkeypatch.chdir(tmp_path)
+    model, frame = senticli.load("./weibo"), pd.DataFrame({"text": ["真不错"]})
+    monkeypatch.chdir(tmp_path.parent)
+    expected = senticli.label(frame, model="weibo-fast")
+    pd.testing.assert_frame_equal(senticli.label(frame, model=model), expected)

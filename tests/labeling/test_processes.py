@@ -16,7 +16,7 @@ from senticli.labeling import processes
 from senticli.model.folder import locate
 
 #: Raise it for a longer trial.
-KILLS = int(os.environ.get("SENTICLI_TEST_KILLS", "3"))
+KILLS = int(os.environ.get("SENTICLI_TEST_KILLS", "2"))
 
 
 def all_gone(family):

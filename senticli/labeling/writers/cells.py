@@ -1,22 +1,18 @@
 """Values of any format as the cells of a table."""
 
 import json
-import re
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from datetime import date, time
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import Any
 
-from senticli.exports.blocks import BLOCK_RECORDS
+from senticli.exports.fields import SURROGATE
 from senticli.exports.records import Records, dig
 from senticli.exports.rows import RowRecords
 
 #: Keys of `Records.counts` for the two ways in which a value can come out changed.
 NEUTRALIZED, REPLACED = "neutralized cells", "replaced characters"
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def columns_of(records: Records) -> dict[str, list[Any]]:
@@ -52,12 +48,6 @@ def utf8(text: str, counts: Counter[str]) -> bytes:
 
 
 def whole(text: str, counts: Counter[str]) -> str:
-    text, replaced = _SURROGATE.subn("\ufffd", text)
+    text, replaced = SURROGATE.subn("\ufffd", text)
     counts[REPLACED] += replaced
     return text
-
-
-def batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
-    rows = iter(rows)
-    while batch := list(islice(rows, BLOCK_RECORDS)):
-        yield batch

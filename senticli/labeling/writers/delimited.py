@@ -12,10 +12,11 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+from senticli.exports.blocks import batches
 from senticli.exports.dialect import Dialect
 from senticli.exports.records import Records
 from senticli.exports.rows import RowRecords
-from senticli.labeling.writers.cells import NEUTRALIZED, as_text, batches, columns_of, utf8, whole
+from senticli.labeling.writers.cells import NEUTRALIZED, as_text, columns_of, utf8, whole
 from senticli.labeling.writers.writer import Field, Header, Part, Writer, interleaved
 
 _FORMULA_STARTS = frozenset("=+-@\t\r")

@@ -13,8 +13,9 @@ from typing import IO, Any
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
+from senticli.exports.blocks import batches
 from senticli.exports.records import Records
-from senticli.labeling.writers.cells import as_text, batches, columns_of, utf8, whole
+from senticli.labeling.writers.cells import as_text, columns_of, utf8, whole
 from senticli.labeling.writers.writer import Field, Header, Part, Writer, too_large
 
 ROWS, COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767  # Excel's limits
