@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from senticli.errors import SenticliError
+from senticli.errors import SenticliError, unknown
 from senticli.model import folder
 from senticli.model.inputs import (
     Run,
@@ -23,7 +23,7 @@ from senticli.model.inputs import (
 from senticli.model.manifest import Manifest, damaged
 from senticli.model.predictions import Predictions
 from senticli.model.prepared import Preparation, Prepared
-from senticli.posts import Posts
+from senticli.posts import ATTRIBUTES, Posts
 from senticli.registry import registry
 
 SEEN = "seen"  # among the weights: the sorted `text_hashes` of posts whose labels it trained on
@@ -127,6 +127,9 @@ class Model:
         from senticli.exports.options import ReadOptions
         from senticli.exports.tables import read_table
 
+        known = dict.fromkeys([*ATTRIBUTES, *self.attributes])
+        if strange := [name for name in attributes if name not in known]:
+            raise unknown("attribute", strange[0], known)
         if isinstance(texts, str):
             texts, attributes = [texts], {name: [value] for name, value in attributes.items()}
         columns = {"text": list(texts)} | {name: list(raw) for name, raw in attributes.items()}

@@ -54,6 +54,11 @@ def test_predict_gives_the_fields_of_label():
     assert weibo.predict([]) == []
 
 
+def test_a_mistyped_attribute_is_not_ignored():
+    with pytest.raises(senticli.SenticliError, match="Did you mean 'age'"):
+        weibo.predict(["真不错"], aeg=[30])
+
+
 def test_format_1_keeps_loading_with_the_same_predictions():
     stored = json.loads(FORMAT_1.with_suffix(".json").read_text("utf-8"))
     predictions = senticli.load(FORMAT_1).predict(probabilities=True, **stored["posts"])
