@@ -12,7 +12,7 @@ demo: $(VENV)/.installed
 	$(BIN)/senticli label examples/posts.jsonl -o demo/posts.ucrnn.csv --model demo/ucrnn --force
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -n 2
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
