@@ -12,7 +12,7 @@ from senticli.studies.corpus import Corpus
 from senticli.training.splits import Split
 
 #: Cramér's V from which to warn. In public sentiment corpora, no attribute exceeds 0.13.
-_SUSPICIOUS_VALUE, _SUSPICIOUS_ABSENCE = 0.5, 0.3
+_SUSPICIOUS_VALUE, _SUSPICIOUS_ABSENCE = 0.4, 0.15
 _LEVEL = 0.001
 
 

@@ -1,6 +1,7 @@
 """The training runs of a study: in parallel, and each saved as it ends."""
 
 import json
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -15,9 +16,10 @@ from senticli.text.cleaning import clean_block
 from senticli.training.dataset import Dataset
 from senticli.training.plan import Plan, design
 
-#: Seconds of one core, as measured for UCRNN: to start a worker, and for each character that is
-#: trained on, from a trained model and from scratch.
-_STARTING, _FINE_TUNING, _FROM_SCRATCH = 5.0, 1e-4, 3e-4
+#: Seconds of one core, as measured for UCRNN: for a run, and for each short post in it.
+_FINE_TUNING, _FROM_SCRATCH = (0.5, 0.0008), (3.0, 0.0006)
+_TWICE_AS_SLOW = 60  # the characters of a post that takes twice as long
+_STARTING = 6.0  # seconds to start the workers
 
 
 @dataclass
@@ -30,8 +32,8 @@ class Run:
     @property
     def cost(self) -> float:
         sample = clean_block(self.dataset.posts.take(self.train[:500]).texts)
-        rate = _FINE_TUNING if design(self.plan, sample.is_chinese()).start else _FROM_SCRATCH
-        return rate * float(sample.lengths.mean()) * len(self.train)
+        run, post = _FINE_TUNING if design(self.plan, sample.is_chinese()).start else _FROM_SCRATCH
+        return run + post * len(self.train) * (1 + float(sample.lengths.mean()) / _TWICE_AS_SLOW)
 
 
 @dataclass
@@ -63,11 +65,14 @@ def run_all(
     listener.begin(len(runs), len(outcomes), workers, estimate)
 
     parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    for at, outcome in parallel(delayed(_run)(at, runs[at]) for at in waiting):
-        outcomes[at] = outcome
-        if path := paths[at]:
-            write_whole(path, json.dumps(asdict(outcome)).encode())
-        listener.run_ended()
+    with warnings.catch_warnings():
+        # joblib replaces a worker whose memory has grown, and loses no run by it.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        for at, outcome in parallel(delayed(_run)(at, runs[at]) for at in waiting):
+            outcomes[at] = outcome
+            if path := paths[at]:
+                write_whole(path, json.dumps(asdict(outcome)).encode())
+            listener.run_ended()
     in_order = (outcomes[at] for at in range(len(runs)))
     return {name: [next(in_order) for _ in own] for name, own in named.items()}
 
