@@ -19,10 +19,10 @@ class CharNgrams(nn.Module):
 
     def forward(self, ngrams: Tensor) -> Tensor:
         ngrams = ngrams.flatten(1)  # [batch, characters * n]
-        count = (ngrams != 0).sum(1, keepdim=True).clamp(min=1)
+        count = ngrams.float().clamp(max=1).sum(1, keepdim=True).clamp(min=1)  # of real ones
         if self.training and self.dropout:
             ngrams = ngrams * (torch.rand(ngrams.shape, device=ngrams.device) >= self.dropout)
         x = self.vectors(ngrams)  # [batch, characters * n, embedding]; padding is zero
-        total = x.sum(1) / count.float().sqrt()
+        total = x.sum(1) / count.sqrt()
         strongest = x.max(1).values.relu()  # the same with any number of zeros
         return self.hidden(torch.cat([total, strongest], dim=1)).relu()
