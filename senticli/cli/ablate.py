@@ -6,6 +6,7 @@ import typer
 from senticli.cli import options as shared
 
 
+@shared.reads_posts
 def command(
     attrs: Annotated[str, typer.Option(metavar="A,B|all", help="The attributes to study.")],
     data: Annotated[
@@ -30,12 +31,7 @@ def command(
     settings: shared.Set = None,
     target: shared.Target = None,
     classes: shared.Classes = None,
-    text_column: shared.TextColumn = None,
-    map: shared.Map = None,
-    users: shared.Users = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = None,
-    timezone: shared.Timezone = None,
+    **reading: Any,
 ) -> None:
     """Find out which attributes help.
 
@@ -63,12 +59,7 @@ def command(
             output=output or "ablation-{study}",
             force=force,
             listener=progress,
-            text_column=text_column,
-            map=shared.pairs("--map", map),
-            users=users,
-            sheet=sheet,
-            encoding=encoding,
-            timezone=timezone,
+            **reading,
         ).attrs
     show_files(results, f"senticli ablate my-labels.csv --attrs {attrs}")
     show_caveats(results, json)

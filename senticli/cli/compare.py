@@ -7,6 +7,7 @@ from senticli.cli import options as shared
 from senticli.errors import UsageError
 
 
+@shared.reads_posts
 def command(
     data: Annotated[
         list[Path] | None, typer.Argument(help="Labeled posts; synthetic ones if unset.")
@@ -32,12 +33,7 @@ def command(
     settings: shared.Set = None,
     target: shared.Target = None,
     classes: shared.Classes = None,
-    text_column: shared.TextColumn = None,
-    map: shared.Map = None,
-    users: shared.Users = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = None,
-    timezone: shared.Timezone = None,
+    **reading: Any,
 ) -> None:
     """Compare the paper's six models, trained from scratch.
 
@@ -64,12 +60,7 @@ def command(
             output=output or "comparison-{study}",
             force=force,
             listener=progress,
-            text_column=text_column,
-            map=shared.pairs("--map", map),
-            users=users,
-            sheet=sheet,
-            encoding=encoding,
-            timezone=timezone,
+            **reading,
         ).attrs
     show_files(results, "senticli compare my-labels.csv")
     show_caveats(results, json)

@@ -8,6 +8,7 @@ from senticli.cli import options as shared
 _OVERALL = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "kappa": "Cohen's kappa"}
 
 
+@shared.reads_posts
 def command(
     data: Annotated[list[Path], typer.Argument(help="Files of labeled posts.")],
     model: shared.Model = "weibo",
@@ -19,12 +20,7 @@ def command(
     device: shared.Device = "cpu",
     target: shared.Target = None,
     classes: shared.Classes = None,
-    text_column: shared.TextColumn = None,
-    map: shared.Map = None,
-    users: shared.Users = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = None,
-    timezone: shared.Timezone = None,
+    **reading: Any,
 ) -> None:
     """Score a model against people's labels.
 
@@ -36,7 +32,7 @@ def command(
 
     inputs = find_inputs(data)
     locate(model)
-    given, fields = shared.pairs("--classes", shared.listed(classes)), shared.pairs("--map", map)
+    given = shared.pairs("--classes", shared.listed(classes))
 
     from senticli.studies.evaluation import evaluate
 
@@ -47,12 +43,7 @@ def command(
         target=target or (),
         classes=given,
         device=device,
-        text_column=text_column,
-        map=fields,
-        users=users,
-        sheet=sheet,
-        encoding=encoding,
-        timezone=timezone,
+        **reading,
     )
     for note in results["notes"]:
         say(note)
