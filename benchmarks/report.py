@@ -17,9 +17,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import openpyxl
-import orjson
 
 import senticli
 from senticli.attributes.provinces import PROVINCES
@@ -107,7 +107,7 @@ def scale(folder: str, work: str, posts: str = "1000000") -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file:
             records = islice(_many_posts(folder), int(posts))
-            file.writelines(orjson.dumps(record) + b"\n" for record in records)
+            file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
     timing = Timing()
     timing.run([sys.executable, "-m", "senticli", "report", path, "-o", page, "--force"])
     print(
@@ -126,7 +126,7 @@ def screenshot(output: str) -> None:
         export, labeled, sheet, page = (
             Path(scratch, name) for name in ("a.jsonl", "b.jsonl", "sheet.xlsx", "report.html")
         )
-        export.write_bytes(b"\n".join(map(orjson.dumps, posts)))
+        export.write_bytes(b"\n".join(map(msgspec.json.encode, posts)))
         senticli.label(export, labeled)
         senticli.sample(labeled, sheet, target="sentiment")
         workbook = openpyxl.load_workbook(sheet)
