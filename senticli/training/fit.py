@@ -38,6 +38,7 @@ from senticli.training.splits import holdout
 from senticli.training.vectors import Vectors, read_vectors
 
 _MOST_VALIDATION = 10_000  # posts
+_POSTS_PER_GROWTH, _MOST_GROWTH = 5000, 8
 _MOST_VECTORS = 100_000  # from the head of a file, beside those of the training posts' words
 
 
@@ -144,6 +145,9 @@ def begin(dataset: Dataset, plan: Plan) -> tuple[Trained, Examples, Learner]:
     """All that the first step needs."""
     device = checked_device(plan.device)
     chosen = plan_for(dataset, plan)
+    if chosen.start and "train.batch" not in plan.settings:
+        # Thousands of small, noisy steps an epoch would wear away what the start knows.
+        chosen.loop.batch *= min(len(dataset) // _POSTS_PER_GROWTH + 1, _MOST_GROWTH)
     manifest = chosen.manifest
     manifest.targets = {name: labels.classes for name, labels in dataset.targets.items()}
     prepare = Preparation(**manifest.preparation)

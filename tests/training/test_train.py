@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 
 import senticli
+from senticli.exports.options import ReadOptions
 from senticli.training import checkpoint
+from senticli.training.dataset import read_dataset
+from senticli.training.fit import begin
 from senticli.training.listener import Listener
+from senticli.training.plan import Plan
 
 QUICK = {"start": "none", "epochs": 2, "settings": {"train.vectors": "none"}}
 
@@ -93,6 +97,13 @@ def test_a_target_is_never_its_own_attribute(tmp_path, labeled):
     model = senticli.train(labeled[:60], tmp_path / "m", target="gender", attrs="all", **QUICK)
     assert "age" in model.attributes
     assert "gender" not in model.attributes
+
+
+@pytest.mark.parametrize(("settings", "batch"), [({}, 96), ({"train.batch": 32}, 32)])
+def test_batches_grow_with_the_data_unless_set(labeled, settings, batch):
+    dataset = read_dataset(labeled * 9, ReadOptions(), attributes=())
+    trained, _, _ = begin(dataset, Plan(start="weibo-fast", settings=settings))
+    assert trained.settings.batch == batch
 
 
 def test_english_trains_from_scratch_and_is_labeled(tmp_path):
