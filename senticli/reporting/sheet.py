@@ -34,6 +34,7 @@ class Draw:
     posts: int  # the digests of the census
     labels: int
     period: list[str | None]
+    format: int = 1  # of the sheet
 
     @classmethod
     def parse(cls, cell: Any) -> "Draw | None":
