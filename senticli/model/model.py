@@ -124,6 +124,7 @@ class Model:
 
         Attributes are lists as long as `texts`, spelled as in any export: `likes=["3.4万"]`.
         """
+        from senticli.exports.formats import by_row
         from senticli.exports.options import ReadOptions
         from senticli.exports.tables import read_table
 
@@ -138,13 +139,9 @@ class Model:
         if not columns["text"]:
             return []
         used = [name for name in self.attributes if name in attributes]
-        posts = read_table(_rows(columns), ReadOptions(text_column="text"), used).posts
-        return _rows(self.judge(posts).columns(probabilities=probabilities))
+        posts = read_table(by_row(columns), ReadOptions(text_column="text"), used).posts
+        return by_row(self.judge(posts).columns(probabilities=probabilities))
 
     def trained_on(self, texts: Sequence[str]) -> np.ndarray:
         """Which texts were, with their labels, in the training data of this model or its start."""
         return np.isin(text_hashes(self.prepare(Posts(list(texts))).texts), self._seen)
-
-
-def _rows(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
