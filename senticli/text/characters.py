@@ -7,7 +7,7 @@ table's entry is worked out when its character is first met.
 import unicodedata
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from importlib.resources import files
 
 import numpy as np
 
@@ -17,8 +17,6 @@ DROPPED = 0x110000  # not a character: folded to nothing
 
 HAN, LETTER, EMOJI, CONTENT = 1, 2, 4, 8
 
-#: Regional forms that OpenCC's character table leaves alone.
-_VARIANTS = {"著": "着", "妳": "你", "牠": "它"}
 _HAN_RANGES = ((0x3007, 0x3007), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0x20000, 0x323AF))
 _EMOJI_RANGES = ((0x2300, 0x23FF), (0x2600, 0x27BF), (0x2B00, 0x2BFF), (0x1F000, 0x1FAFF))
 #: Accents, variation selectors, skin tones, and the mark that replaces an undecodable byte.
@@ -39,10 +37,10 @@ def _within(code: int, ranges: tuple[tuple[int, int], ...]) -> bool:
 
 
 @cache
-def _simplifier() -> Any:
-    from opencc import OpenCC
-
-    return OpenCC("t2s")
+def _simplified_forms() -> dict[str, str]:
+    lines = files("senticli.text").joinpath("simplified.txt").read_text("utf-8").splitlines()
+    pairs = " ".join(line for line in lines if not line.startswith("#")).split()
+    return {pair[0]: pair[1] for pair in pairs}
 
 
 def _fold(code: int) -> int:
@@ -58,9 +56,7 @@ def _fold(code: int) -> int:
     plain = unicodedata.normalize("NFC", plain)
     if len(plain) != 1:
         return code  # "…" is better read as one character than as three
-    if _within(ord(plain), _HAN_RANGES):
-        plain = _VARIANTS.get(plain) or _simplifier().convert(plain)
-    return ord(plain[0])
+    return ord(_simplified_forms().get(plain, plain))
 
 
 def _kind(code: int) -> int:

@@ -1,6 +1,5 @@
 """Posts as a model reads them. A whole block is cleaned at once, as one string."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ import numpy as np
 
 from senticli.text import characters, rules
 from senticli.text.characters import CONTENT, EMOJI, END, HAN, LETTER
+from senticli.text.language import is_other_language
 
 #: A longer post loses its middle. The point of a post is at its start or its end.
 MAX_CHARACTERS = 400
@@ -17,7 +17,6 @@ EMPTY, BARE_REPOST, OTHER_LANGUAGE = 1, 2, 3
 
 _RAW_LIMIT = 100_000  # characters that are cleaned at all; room for heavy HTML
 _SPACE = ord(" ")
-_EMOTICON = re.compile(rules.EMOTICON)
 
 
 @dataclass
@@ -53,7 +52,8 @@ class Cleaned:
             reasons[row] = BARE_REPOST if rules.QUOTE in self._text(row) else EMPTY
         if chinese:
             for row in np.flatnonzero(self._kinds & (HAN | LETTER | EMOJI) == LETTER):
-                reasons[row] = 0 if _EMOTICON.search(self._text(row)) else OTHER_LANGUAGE
+                if is_other_language(self._text(row)):
+                    reasons[row] = OTHER_LANGUAGE
         return reasons
 
     def _text(self, row: np.integer) -> str:

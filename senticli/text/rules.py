@@ -21,7 +21,11 @@ _TAGS = "a|span|img|br|p|div|b|i|u|em|strong|font|video|li|ul|h[1-6]"
 _ALT = re.compile(r"""\balt=["']?(\[[^\]]{1,12}\])""")
 _LATIN_START = re.compile(r"[a-z0-9_-]*")
 _SENTENCE_ENDS = "了啊吧吗呢呀啦嘛"
-_USUAL_NAME = 7  # characters
+_USUAL_NAME, _LONGEST_NAME = 7, 15  # characters; Weibo allows 15 Chinese ones
+#: What starts a remark about someone, and is rare in the middle of a name.
+_REMARK = re.compile(
+    "..(?:(?<!太)太(?![太阳郎空子平原白极])|(?<![天认纯写])真|很|就是|怎么|为什么|你们|能不能)."
+)
 
 
 def _tag(match: re.Match[str]) -> str:
@@ -36,12 +40,19 @@ def _entity(match: re.Match[str]) -> str:
 
 
 def _unmarked_mention(match: re.Match[str]) -> str:
-    """A mention with no end mark: some crawlers delete spaces, so words may follow the name."""
+    """Drop a name that has no end mark, unless the author's words seem to run on from it.
+
+    People leave out the space after a name, and some crawlers delete every space.
+    """
     run, text = match[1], match.string
-    alone = {text[match.start() - 1], text[match.end()]} <= {"\0", GAP}
-    if len(run) <= _USUAL_NAME and run[-1] not in _SENTENCE_ENDS and not alone:
-        return "@"
-    return "@" + _LATIN_START.sub("", run, count=1)
+    before, after = text[match.start() - 1], text[match.end()]
+    words = _LATIN_START.sub("", run, count=1)
+    is_whole_post = {before, after} <= {"\0", GAP}
+    is_too_long = len(run) > (_LONGEST_NAME if before == " " else _USUAL_NAME)
+    is_sentence = run[-1] in _SENTENCE_ENDS or _REMARK.search(run)
+    if words and (is_whole_post or is_too_long or is_sentence):
+        return "@" + words
+    return "@ " if before == " " else "@"
 
 
 def _alone(words: str) -> str:
@@ -80,7 +91,7 @@ FOLDED = _compiled(
     (r"原始用户:[^:\0]{0,60}?转发内容:", QUOTE),
     (rf"回复 ?@{_NAME} ?:", ""),
     (rf"// ?@{_NAME} ?:", QUOTE),
-    (rf"@(?:(?<= @){_NAME}|{_NAME}(?:(?=[ :)])|(?<![{_SENTENCE_ENDS}])(?=@)))", "@ "),
+    (rf"@{_NAME}(?:(?=[ :)])|(?<![{_SENTENCE_ENDS}])(?=@))", "@ "),
     (rf"@({_NAME})", _unmarked_mention),
     (GAP, " "),
     *((_alone(words), " ") for words in ("原图", "显示地图", "分享图片", "图片评论")),

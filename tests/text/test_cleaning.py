@@ -40,6 +40,12 @@ posts = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=12).map("".
         ("@小林这家店太差了O网页链接", "@小林这家店太差了"),
         ("@lin_88这家店真的不行", "@这家店真的不行"),
         ("@小林，这家店不行", "@,这家店不行"),
+        ("配送 @某某快递太慢了", "配送 @某某快递太慢了"),
+        ("客服 @某某宽带真差劲", "客服 @某某宽带真差劲"),
+        ("问一下@某航怎么退票", "问一下@某航怎么退票"),
+        ("快来看 @今天也不想上班的小猪", "快来看 @"),
+        ("快来看 @一颗小太阳花", "快来看 @"),
+        ("被搧了一下", "被扇了一下"),
         ("好看http://t.cn/A6x#电影#", "好看 #电影#"),
         ("好看http://t.cn/A6x,但太长", "好看 ,但太长"),
         ("好看L小林的微博视频展开全文c", "好看"),
@@ -72,6 +78,18 @@ def test_a_mentions_name_is_never_read(template):
         ),
         *((text, "other language") for text in ("What a lovely day", "NA", "Привет [1]")),
         *((text, None) for text in ("真不错", "666", "???", "[doge]", "nice 😀", "ok啦")),
+        *((text, None) for text in ("YYDS!", "hhhhh", "T_T", "QAQ", "awsl", "u1s1", "zdjd", "OK")),
+        *((text, None) for text in ("Lisa yyds", "@小林 xswl", "hahaha", "emmm...", "(ノД`)")),
+        *(
+            (text, "other language")
+            for text in (
+                "lol that is so funny",
+                "My TV broke",
+                "so emo today",
+                "très bien",
+                "ありがとう",
+            )
+        ),
     ],
 )
 def test_why_a_chinese_model_skips(text, reason):
