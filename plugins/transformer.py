@@ -1,5 +1,7 @@
 """A pre-trained transformer as a text branch: the mean of its last layer over a post's tokens."""
 
+import re
+
 import torch
 from torch import Tensor, nn
 
@@ -8,6 +10,7 @@ from senticli_plugins.wordpieces import WordpieceEncoder, pretrained
 
 #: A model folder may be a stranger's, and these keys would have transformers fetch code.
 _UNSAFE = ("auto_map", "implementation", "quantization", "kernel")
+_LAYER_NUMBER = re.compile(r"\blayers?\.(\d+)\.")
 
 
 def _has_bfloat16(device: torch.device) -> bool:
@@ -22,13 +25,25 @@ class Transformer(nn.Module):
 
         super().__init__()
         self.settings = settings
-        torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape of batch
         stored = encoder.state["config"].items()
         config = AutoConfig.for_model(
             **{key: value for key, value in stored if not any(word in key for word in _UNSAFE)}
         )
-        self.model = AutoModel.from_config(config, trust_remote_code=False, dtype=torch.float32)
+        # Posts are short, and on a CPU the fused attention's backward pass is ten times slower.
+        self.model = AutoModel.from_config(
+            config, trust_remote_code=False, dtype=torch.float32, attn_implementation="eager"
+        )
         self.width = config.hidden_size
+        self._freeze(settings.get("frozen_layers", 0))
+
+    def _freeze(self, layers: int) -> None:
+        """Keep the embeddings and the lowest layers as they are, which saves their gradients."""
+        if layers:
+            self.model.embeddings.requires_grad_(False)
+            for name, weight in self.model.named_parameters():
+                number = _LAYER_NUMBER.search(name)
+                if number and int(number[1]) < layers:
+                    weight.requires_grad_(False)
 
     def initialize(self) -> None:
         from transformers import AutoModel

@@ -24,7 +24,8 @@ class Learner:
         sparse: list[dict[str, Any]] = []
         for name, part in {**network.branches, classifier: network.classifier}.items():
             scale = settings.lr_scales[name]
-            part.requires_grad_(scale > 0)
+            if scale == 0:
+                part.requires_grad_(False)
             weights = [weight for weight in part.parameters() if weight.requires_grad]
             dense.append({"params": [w for w in weights if w not in tables], "scale": scale})
             sparse.append({"params": [w for w in weights if w in tables], "scale": scale})
