@@ -100,8 +100,8 @@ EXTRACTORS = [
             "frozen_layers": 0,
             "bfloat16_labels": False,
         },
-        exportable=False,
         needs=("model",),
+        quantized=True,
     ),
 ]
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from senticli.hookspecs import Settings
-from senticli_plugins.wordpieces import WordpieceEncoder, pretrained
+from senticli_plugins.wordpieces import WordpieceEncoder, pretrained, require_transformers
 
 #: A model folder may be a stranger's, and these keys would have transformers fetch code.
 _UNSAFE = ("auto_map", "implementation", "quantization", "kernel")
@@ -21,6 +21,7 @@ def _has_bfloat16(device: torch.device) -> bool:
 
 class Transformer(nn.Module):
     def __init__(self, encoder: WordpieceEncoder, settings: Settings) -> None:
+        require_transformers()
         from transformers import AutoConfig, AutoModel
 
         super().__init__()

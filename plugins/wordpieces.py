@@ -8,9 +8,17 @@ from typing import Any
 import numpy as np
 
 from senticli.errors import SenticliError
-from senticli.hookspecs import Settings
 from senticli.model.encoder import Arrays, Encoder, Ragged
 from senticli.model.prepared import Prepared
+
+
+def require_transformers() -> None:
+    """Stop with a clear message if the extra that training needs is not installed."""
+    if not find_spec("transformers"):
+        raise SenticliError(
+            'The transformer extractor needs the extra "bert". In the senticli folder, run: '
+            'pip install ".[bert]"'
+        )
 
 
 def pretrained(kind: Any, name: str, **options: Any) -> Any:
@@ -30,20 +38,14 @@ def pretrained(kind: Any, name: str, **options: Any) -> Any:
 class WordpieceEncoder(Encoder):
     """`pieces`: [posts, steps], each id plus 1, as 0 is padding here and a token elsewhere.
 
-    The tokenizer and the network's shape are kept in the state, so a saved model needs no hub.
+    The tokenizer and the network's shape are kept in the state, so a saved model needs no hub,
+    and labels without transformers.
     """
-
-    def __init__(self, settings: Settings, state: dict[str, Any]) -> None:
-        if not find_spec("transformers"):
-            raise SenticliError(
-                'The transformer extractor needs the extra "bert". In the senticli folder, run: '
-                'pip install ".[bert]"'
-            )
-        super().__init__(settings, state)
 
     def fit(self, posts: Prepared) -> None:
         if self.state:
             return
+        require_transformers()
         from transformers import AutoConfig, AutoTokenizer
 
         config = pretrained(AutoConfig, self.settings["model"]).to_diff_dict()

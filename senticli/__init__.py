@@ -6,7 +6,7 @@ The public functions are imported on first use, so that `import senticli` costs 
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "SenticliError": "senticli.errors",

@@ -33,6 +33,7 @@ class Extractor:
     exportable: bool = True  # False makes `label` run the model in torch instead of ONNX Runtime
     inherits: str | None = None  # a trained model's branch that this one can start from
     needs: tuple[str, ...] = ()  # settings without which `plugins check` passes over it
+    quantized: bool = False  # for a large network: store and label with 8-bit matrices
 
 
 @dataclass(frozen=True)

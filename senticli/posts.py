@@ -1,6 +1,6 @@
 """Posts as they leave the reader: text as written, attributes as typed values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,17 @@ ATTRIBUTES = (
     *("age", "gender", "location", "posts", "following", "followers"),
     *("time", "place", "device", "likes", "reposts", "comments"),
 )
+
+
+def named_attributes(attrs: str | Sequence[str] | None) -> tuple[str, ...] | None:
+    """The attributes that the user insists on, or None for whichever the data has."""
+    if attrs is None or attrs == "all":
+        return None
+    if attrs == "none":
+        return ()
+    names = attrs.replace("，", ",").split(",") if isinstance(attrs, str) else attrs
+    names = [name.strip() for name in names if name.strip()]
+    return tuple(dict.fromkeys(n.lower() if n.lower() in ATTRIBUTES else n for n in names))
 
 
 @dataclass

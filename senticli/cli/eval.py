@@ -12,6 +12,7 @@ _OVERALL = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "kappa": "Cohen's ka
 def command(
     data: Annotated[list[Path], typer.Argument(help="Files of labeled posts.")],
     model: shared.Model = "weibo",
+    attrs: shared.Attrs = None,
     only: Annotated[
         str | None,
         typer.Option(metavar="CLASS,CLASS", help="Score these classes' rows, choosing among them."),
@@ -39,6 +40,7 @@ def command(
     results = evaluate(
         inputs,
         model=model,
+        attrs=attrs,
         only=shared.listed(only),
         target=target or (),
         classes=given,

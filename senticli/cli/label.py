@@ -18,6 +18,7 @@ def command(
         ),
     ] = None,
     model: shared.Model = "weibo",
+    attrs: shared.Attrs = None,
     workers: shared.Workers = None,
     probabilities: Annotated[
         bool, typer.Option("--probabilities", help="Add the probability of every class.")
@@ -60,6 +61,7 @@ def command(
             inputs,
             output,
             model=model,
+            attrs=attrs,
             workers=workers,
             probabilities=probabilities,
             prefix=prefix,

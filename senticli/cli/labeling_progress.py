@@ -1,6 +1,7 @@
 """A labeling run as the terminal shows it: columns, progress and the closing summary."""
 
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from senticli.cli.console import err, plain, say, table
@@ -82,7 +83,7 @@ class LabelingProgress(Listener):
         if total.skipped:
             reasons = (f"{reason} {count:,}" for reason, count in total.skipped.most_common())
             say(f"Skipped {_count(total.skipped.total(), 'post')}: {', '.join(reasons)}.")
-        for line in remarks(total, columns, summaries[0].attributes):
+        for line in remarks(replace(summaries[0], counts=total, columns=columns)):
             say(line)
         for summary in summaries:
             if summary.rejects:

@@ -67,6 +67,10 @@ Start = Annotated[
 ]
 
 Model = Annotated[str, _option(None, "--model", "NAME|DIR", "A shipped model or a model folder.")]
+Attrs = Annotated[
+    str | None,
+    _option(None, "--attrs", "A,B|all|none", "Those to read; the model's choice if unset."),
+]
 Device = Annotated[str, _option(None, "--device", "cpu|cuda", "Where the network runs.")]
 Seed = Annotated[
     int, typer.Option("--seed", metavar="N", min=0, help="Seed of all random choices.")

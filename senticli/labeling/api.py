@@ -1,6 +1,6 @@
 """`senticli.label`: files to labeled files, and posts in memory to labeled posts."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -26,6 +26,7 @@ def label(
     output: str | PathLike[str] | None = None,
     *,
     model: str | PathLike[str] = "weibo",
+    attrs: str | Sequence[str] | None = None,
     workers: int | None = None,
     probabilities: bool = False,
     prefix: str = PREFIX,
@@ -43,6 +44,8 @@ def label(
     dicts give a list of dicts. A path, or several with `output`, gives the `Summary` of the file
     that was written; a folder or several paths without `output` give a list of them.
     """
+    if attrs is None:
+        attrs = getattr(model, "attributes", None)  # a loaded model's
     options = LabelOptions(
         prefix,
         probabilities,
@@ -52,6 +55,7 @@ def label(
         workers,
         scheduler,
         device,
+        attrs,
         ReadOptions(**reading),
     )
     paths, destination = as_paths(posts), None if output is None else Path(output)

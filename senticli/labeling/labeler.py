@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -16,7 +18,8 @@ from senticli.labeling.jobs import Job
 from senticli.labeling.options import LabelOptions
 from senticli.labeling.pipeline import Kit, Labeled, Pipeline, clash
 from senticli.labeling.spool import file_checksum
-from senticli.labeling.summary import Listener
+from senticli.labeling.summary import Listener, Summary
+from senticli.labeling.tally import Tally
 from senticli.labeling.workers import Task, Workers
 from senticli.labeling.writers.writer import Writer
 from senticli.model import folder
@@ -42,7 +45,17 @@ class Labeler:
         self.folder = folder.locate(model)
         self.manifest = folder.read_manifest(self.folder)
         self.fields = field_names(self.manifest.targets, options.prefix, options.probabilities)
-        kit = Kit(self.name, self.folder.resolve(), self.manifest.fingerprint, options.device)
+        self.attributes = self.manifest.choose_attributes(options.attrs)
+        kit = Kit(
+            self.name,
+            self.folder.resolve(),
+            self.manifest.fingerprint,
+            self.attributes,
+            options.device,
+        )
+        if self.manifest.quantized and not options.scheduler:
+            # Its time is all in ONNX Runtime, so threads can share one copy of a large network.
+            kit.threads, options = options.workers, replace(options, workers=1)
         self.workers = Workers(kit, options)
         self._announced: dict[str, str] = {}
 
@@ -60,6 +73,7 @@ class Labeler:
         return {
             "version of senticli": __version__,
             "model": self.manifest.fingerprint,
+            "choice of attributes": self.attributes,
             "users table": self._users_checksum(),
             "options": {
                 **self.read_options,
@@ -70,16 +84,21 @@ class Labeler:
             },
         }
 
+    def summary(self, output: Path) -> Summary:
+        """Return the summary of an output that has no records yet."""
+        optional = [name for name in self.manifest.attributes if name not in self.attributes]
+        return Summary(output, Tally(), 0, None, {}, self.attributes, optional, self.name)
+
     def _users_checksum(self) -> int | str | None:
         users = self.options.reading.users
-        if users is None or not self.manifest.attributes:
+        if users is None or not self.attributes:
             return None
         if (paths := as_paths(users)) and paths[0].is_file():
             return file_checksum(paths[0], paths[0].stat().st_size)
         return os.urandom(8).hex()  # a DataFrame or a pipe can't be compared with an earlier one
 
     def columns_checksum(self, export: Export) -> int:
-        used = [export.mapping.get(name) for name in ("text", *self.manifest.attributes)]
+        used = [export.mapping.get(name) for name in ("text", *self.attributes)]
         return crc32(ascii(used).encode())
 
     def label(
@@ -114,7 +133,7 @@ class Labeler:
         pipeline = Pipeline(
             export.name, export.parser, options.prefix, options.probabilities, writer, source
         )
-        users, columns = export.users(self.manifest.attributes), self.columns_checksum(export)
+        users, columns = export.users(self.attributes), self.columns_checksum(export)
         for block in export.blocks(marks[key].position if key in marks else None):
             mark = Mark(list(block.end), columns, block.complete)
             share = block.done / export.size if export.size else None

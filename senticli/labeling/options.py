@@ -1,5 +1,6 @@
 """What a user asks of a labeling run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from senticli.errors import UsageError
@@ -16,6 +17,7 @@ class LabelOptions:
     workers: int | None = None  # one a core if None
     scheduler: str | None = None
     device: str = "cpu"
+    attrs: str | Sequence[str] | None = None  # the model's own choice if None
     reading: ReadOptions = field(default_factory=ReadOptions)
 
     def __post_init__(self) -> None:

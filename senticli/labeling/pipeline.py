@@ -32,7 +32,9 @@ class Kit:
     name: str
     files: Path | dict[str, bytes]  # the model's folder or, for a cluster, what is in it
     fingerprint: str
+    attributes: list[str]
     device: str = "cpu"
+    threads: int | None = 1  # one a core if None
     users: "Users | None" = None
 
     @cached_property
@@ -40,7 +42,7 @@ class Kit:
         from senticli.model.model import Model
 
         files = folder.read_files(self.files) if isinstance(self.files, Path) else self.files
-        model = Model(files, self.name, self.device)
+        model = Model(files, self.name, self.device, None, self.attributes, self.threads)
         if model.manifest.fingerprint != self.fingerprint:
             raise SenticliError(f"The model '{self.name}' changed during the run. Run it again.")
         return model

@@ -50,6 +50,14 @@ def exists(job: Job) -> SenticliError:
     )
 
 
+def _other_model(job: Job, before: str, now: str) -> SenticliError:
+    other = f"other weights of '{now}'" if before == now else f"'{before}', not by '{now}'"
+    return SenticliError(
+        f"{job.output} was labeled by {other}, and --update would change its labels.\n"
+        "Pass --force to label all of it anew, or choose another -o."
+    )
+
+
 def begin(job: Job, exports: Exports, labeler: Labeler, spool: Spool) -> Checkpoint:
     """Open the spool where the work can go on, and say where that is."""
     options, note, older = labeler.options, labeler.listener.note, stamp(job.output)
@@ -69,6 +77,8 @@ def begin(job: Job, exports: Exports, labeler: Labeler, spool: Spool) -> Checkpo
 
     if options.update and (found := finished(job)):
         checkpoint, meta = found
+        if meta["model"]["fingerprint"] != labeler.manifest.fingerprint and not options.force:
+            raise _other_model(job, meta["model"]["name"], labeler.name)
         if not (obstacle := _obstacle(checkpoint, job, exports, labeler)):
             checkpoint.replaces, checkpoint.keep_older, checkpoint.tails = older, False, {}
             spool.open_with_output(checkpoint, meta["update"]["columns"])

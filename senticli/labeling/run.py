@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -31,7 +32,7 @@ class Run:
         self._job, self._exports, self._labeler = job, exports, labeler
         self._writer = writer_for(job.format, job.delimiter, job.packed)
         self._stamps = resuming.input_stamps(job)
-        self._summary = Summary(job.output, Tally(), attributes=labeler.manifest.attributes)
+        self._summary = labeler.summary(job.output)
         self._added = dict.fromkeys(labeler.fields)  # the output's last columns
         self._titles: Header = {}
         self._first_reject = ""
@@ -197,7 +198,7 @@ class Run:
         model = {"name": labeler.name, **path, "fingerprint": manifest.fingerprint}
         return {
             "senticli": __version__,
-            "model": model | {"targets": manifest.targets, "attributes": manifest.attributes},
+            "model": model | {"targets": manifest.targets, "attributes": labeler.attributes},
             "prefix": labeler.options.prefix,
             "inputs": [str(path) for path in self._job.inputs],
             "columns": self._summary.columns,
@@ -211,4 +212,6 @@ def summary_of(job: Job, labeler: Labeler) -> Summary:
     meta = read_meta(job.output) or {}
     counts = Tally.from_json(meta["counts"])
     rejects = rejects_path(job) if counts.rejected else None
-    return Summary(job.output, counts, 0, rejects, meta["columns"], labeler.manifest.attributes)
+    return replace(
+        labeler.summary(job.output), counts=counts, rejects=rejects, columns=meta["columns"]
+    )

@@ -8,6 +8,8 @@ from senticli.labeling.tally import Tally
 from senticli.labeling.writers.cells import NEUTRALIZED, REPLACED
 from senticli.posts import ATTRIBUTES
 
+_FEW_FOR_BERT = 50_000  # posts; two cores label them in about five minutes
+
 
 class Listener:
     """Override what you want to hear of."""
@@ -33,10 +35,13 @@ class Summary:
     rejects: Path | None = None
     columns: dict[str, str] = field(default_factory=dict)  # field -> column
     attributes: list[str] = field(default_factory=list)  # those that the model reads
+    optional_attributes: list[str] = field(default_factory=list)  # those that --attrs could add
+    model: str = ""
 
 
-def remarks(counts: Tally, columns: dict[str, str], attributes: list[str]) -> list[str]:
-    """What the user should know of the labels, given the model's `attributes`."""
+def remarks(summary: Summary) -> list[str]:
+    """Return what the user should know of the labels."""
+    counts, columns, attributes = summary.counts, summary.columns, summary.attributes
     lines = describe(counts.events)
     if cells := counts.events[NEUTRALIZED]:
         lines.append(f"Cells that would run as formulas, and now start with ': {cells:,}.")
@@ -52,8 +57,13 @@ def remarks(counts: Tally, columns: dict[str, str], attributes: list[str]) -> li
             f"The model reads attributes that the input lacks: {', '.join(lacking)}. "
             "They count as missing; --map and --users can supply them."
         )
-    if not attributes and (unused := [name for name in columns if name in ATTRIBUTES]):
+    unused = [name for name in columns if name in ATTRIBUTES and not attributes]
+    if optional := [name for name in unused if name in summary.optional_attributes]:
+        lines.append(f"Only the text was read. --attrs all would also use: {', '.join(optional)}.")
+    elif unused:
         lines.append(
             f"This model reads text only. One that you train could also use: {', '.join(unused)}."
         )
+    if summary.model in ("weibo", "weibo-fast") and 0 < counts.labeled <= _FEW_FOR_BERT:
+        lines.append("--model weibo-bert is more accurate, and would take a few minutes at most.")
     return lines

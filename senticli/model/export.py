@@ -1,4 +1,4 @@
-"""A torch network -> an ONNX graph without weights, checked against torch."""
+"""Exports a torch network as an ONNX graph without weights, and checks it against torch."""
 
 import io
 import warnings
@@ -12,10 +12,13 @@ from senticli.errors import SenticliError
 from senticli.model.encoder import Arrays, Ragged
 from senticli.model.folder import WEIGHTS
 from senticli.model.inputs import batch_of, lengths_of
+from senticli.model.int8_graph import use_integer_weights
 from senticli.model.network import Network
+from senticli.model.quantization import Weights, quantized_names
 from senticli.model.session import Session
 
 TOLERANCE = 1e-4
+_ROUNDING_TOLERANCE = 0.1  # with integer weights: the logits' mean error, over their spread
 
 
 class _Positional(nn.Module):
@@ -29,32 +32,35 @@ class _Positional(nn.Module):
         return self.network(dict(zip(self.names, inputs, strict=True)))
 
 
-def export(network: Network, arrays: Arrays) -> bytes:
-    """`network` must be on the CPU and hold its stored weights; `arrays` are a few posts."""
-    weights = network.stored_weights()
+def export(network: Network, weights: Weights, arrays: Arrays) -> bytes:
+    """Return the graph of a network on the CPU that holds `weights`. `arrays` are a few posts."""
     by_length = np.argsort(lengths_of(arrays))
     middle = len(by_length) // 2
     try:
         graph = _without_weights(_traced(network, arrays, by_length[middle:][:3]), weights)
         session = Session(graph, weights)
-        for rows in (by_length[:1], by_length[-2:], by_length):
-            batch = batch_of(arrays, rows)
-            expected = network.run(batch)
-            np.testing.assert_allclose(session.run(batch), expected, TOLERANCE, TOLERANCE)
+        batches = [batch_of(arrays, rows) for rows in (by_length[:1], by_length[-2:], by_length)]
+        found = np.vstack([session.run(batch) for batch in batches])
+        expected = np.vstack([network.run(batch) for batch in batches])
+        if quantized_names(weights):
+            agrees = np.abs(found - expected).mean() <= _ROUNDING_TOLERANCE * expected.std()
+        else:
+            agrees = np.allclose(found, expected, TOLERANCE, TOLERANCE, equal_nan=True)
+        if not agrees:
+            raise ValueError("its results differ")
     except Exception as error:  # plugins, torch and ONNX Runtime each raise their own kinds
-        cause = "its results differ" if isinstance(error, AssertionError) else str(error)[:200]
         raise SenticliError(
-            f"The network can't be exported to ONNX: {' '.join(cause.split())}\n"
+            f"The network can't be exported to ONNX: {' '.join(str(error)[:200].split())}\n"
             "Run `senticli plugins check`, or give the part's spec exportable=False."
         ) from error
     return graph
 
 
 def _traced(network: Network, arrays: Arrays, rows: np.ndarray) -> onnx.ModelProto:
-    axes = {
-        name: {0: "posts", 1: f"{name} steps"} if isinstance(array, Ragged) else {0: "posts"}
-        for name, array in arrays.items()
-    }
+    axes = {name: {0: f"{name} posts"} for name in arrays}
+    for name, array in arrays.items():
+        if isinstance(array, Ragged):
+            axes[name][1] = f"{name} steps"
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # the check on other shapes is what counts
         torch.onnx.export(
@@ -71,15 +77,10 @@ def _traced(network: Network, arrays: Arrays, rows: np.ndarray) -> onnx.ModelPro
     return onnx.load_from_string(file.getvalue())
 
 
-def _without_weights(model: onnx.ModelProto, weights: dict[str, np.ndarray]) -> bytes:
+def _without_weights(model: onnx.ModelProto, weights: Weights) -> bytes:
+    """Return the graph with references to the stored weights in place of its own copies."""
     graph = model.graph
     names = {f"network.{name}": name for name in weights}
-    for tensor in graph.initializer:
-        if tensor.name in names:
-            tensor.name = names[tensor.name]
-            tensor.data_type = onnx.helper.np_dtype_to_tensor_dtype(weights[tensor.name].dtype)
-            onnx.external_data_helper.set_external_data(tensor, WEIGHTS)
-            tensor.ClearField("raw_data")
     halves = {name for name, array in weights.items() if array.dtype == np.float16}
     nodes = []
     for node in graph.node:
@@ -88,7 +89,25 @@ def _without_weights(model: onnx.ModelProto, weights: dict[str, np.ndarray]) -> 
         nodes += _widened(node, halves)
     del graph.node[:]
     graph.node.extend(nodes)
+    if quantized_names(weights):
+        use_integer_weights(model, weights)
+
+    used = {name for node in graph.node for name in node.input}
+    constants = [tensor for tensor in graph.initializer if tensor.name in used]
+    references = [_reference(name, array) for name, array in weights.items() if name in used]
+    del graph.initializer[:]
+    graph.initializer.extend([*constants, *references])
     return model.SerializeToString()
+
+
+def _reference(name: str, array: np.ndarray) -> onnx.TensorProto:
+    return onnx.TensorProto(
+        name=name,
+        dims=array.shape,
+        data_type=onnx.helper.np_dtype_to_tensor_dtype(array.dtype),
+        data_location=onnx.TensorProto.EXTERNAL,
+        external_data=[onnx.StringStringEntryProto(key="location", value=WEIGHTS)],
+    )
 
 
 def _widened(node: onnx.NodeProto, halves: set[str]) -> list[onnx.NodeProto]:

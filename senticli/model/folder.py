@@ -1,14 +1,18 @@
 """Model folders on disk: finding, reading and replacing them."""
 
 import hashlib
+import re
 import shutil
 import tempfile
 from importlib.resources import files as package_files
 from os import PathLike
 from pathlib import Path
 
+import safetensors.numpy
+
 from senticli.errors import SenticliError, unknown
 from senticli.model.manifest import Manifest, damaged
+from senticli.model.quantization import Weights
 
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
@@ -17,6 +21,8 @@ CARD = "README.md"
 CURVES = "training.html"
 
 _OWN_FILES = {MANIFEST, WEIGHTS, GRAPH, CARD, CURVES}
+_WEIGHT_FILE = re.compile(r"weights(-[0-9]+)?\.safetensors")
+_WEIGHT_FILE_BYTES = 48_000_000  # Git hosts warn of files over 50 MB
 _FILE_BROWSERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
@@ -44,8 +50,30 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def read_files(folder: Path) -> dict[str, bytes]:
-    names = (MANIFEST, WEIGHTS, GRAPH)
+    names = (MANIFEST, GRAPH, *(path.name for path in sorted(folder.glob("weights*.safetensors"))))
     return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+
+
+def weight_files(weights: Weights) -> dict[str, bytes]:
+    """Return the files that hold these weights: one, or several for a large network."""
+    parts: list[Weights] = [{}]
+    size = 0
+    for name, array in weights.items():
+        if parts[-1] and size + array.nbytes > _WEIGHT_FILE_BYTES:
+            parts.append({})
+            size = 0
+        parts[-1][name] = array
+        size += array.nbytes
+    names = [WEIGHTS, *(f"weights-{number}.safetensors" for number in range(2, len(parts) + 1))]
+    return dict(zip(names, map(safetensors.numpy.save, parts), strict=True))
+
+
+def read_weights(files: dict[str, bytes], manifest: Manifest) -> Weights:
+    """Return the weights in a model's files."""
+    weights: Weights = {}
+    for name in filter(_WEIGHT_FILE.fullmatch, manifest.checksums):
+        weights |= safetensors.numpy.load(files[name])
+    return weights
 
 
 def checksum(data: bytes) -> str:
@@ -69,7 +97,8 @@ def check_destination(folder: Path, force: bool) -> None:
         if not folder.is_dir():
             raise SenticliError(f"'{folder}' is a file, but a model is a folder. Choose another.")
         names = {path.name for path in folder.iterdir()} - _FILE_BROWSERS
-        if names and not (names <= _OWN_FILES and {MANIFEST, WEIGHTS} <= names):
+        only_ours = all(name in _OWN_FILES or _WEIGHT_FILE.fullmatch(name) for name in names)
+        if names and not (only_ours and {MANIFEST, WEIGHTS} <= names):
             raise SenticliError(
                 f"'{folder}' holds files that are not a senticli model, and is never replaced. "
                 "Choose another folder."

@@ -1,6 +1,7 @@
 """Prepared posts -> batches of a network's inputs, and batches of logits -> probabilities."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +16,7 @@ Run = Callable[[Batch], np.ndarray]
 
 _MOST_POSTS = 256
 _MOST_STEPS = 4096  # posts times their length: what stays in the processor's cache
+_MOST_QUANTIZED_STEPS = 256  # the same, for a network many times as wide
 _SPREAD = 1.12  # the longest post of a batch over its shortest: padding is wasted work
 
 
@@ -44,22 +46,47 @@ def lengths_of(arrays: Arrays) -> np.ndarray:
     return next(sequences, np.ones(len(next(iter(arrays.values()))), np.int64))
 
 
-def _similar_lengths(lengths: np.ndarray, rows: np.ndarray, scale: int) -> Iterator[np.ndarray]:
+def similar_lengths(lengths: np.ndarray, rows: np.ndarray, device: str) -> Iterator[np.ndarray]:
+    """Yield `rows` in batches whose posts need little padding."""
+    scale = 1 if device == "cpu" else 16
+    bands = np.log(lengths + 1.0) // np.log(_SPREAD)
+    for band in _groups(rows, lengths, bands):
+        size = scale * min(_MOST_POSTS, _MOST_STEPS // (lengths[band[-1]] + 1) + 1)
+        yield from (band[first : first + size] for first in range(0, len(band), size))
+
+
+def equal_lengths(lengths: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield `rows` in batches without any padding.
+
+    Padding changes the last bit of a sum, and rounding to integers magnifies that at every layer.
+    """
+    for group in _groups(rows, lengths, lengths):
+        size = _MOST_QUANTIZED_STEPS // (lengths[group[0]] + 1) + 1
+        yield from (group[first : first + size] for first in range(0, len(group), size))
+
+
+def _groups(rows: np.ndarray, lengths: np.ndarray, keys: np.ndarray) -> Iterator[np.ndarray]:
+    """Sort rows by length, and yield each run of them that has one key."""
     rows = rows[np.argsort(lengths[rows], kind="stable")]
-    bands = np.log(lengths[rows] + 1.0) // np.log(_SPREAD)
-    edges = np.flatnonzero(np.diff(bands, prepend=-1, append=-1)).tolist()
-    for start, end in pairwise(edges):
-        size = scale * min(_MOST_POSTS, _MOST_STEPS // (lengths[rows[end - 1]] + 1) + 1)
-        for first in range(start, end, size):
-            yield rows[first : min(first + size, end)]
+    edges = np.flatnonzero(np.diff(keys[rows], prepend=-1, append=-1)).tolist()
+    return (rows[start:end] for start, end in pairwise(edges))
 
 
-def logits_of(run: Run, arrays: Arrays, rows: np.ndarray, outputs: int, device: str) -> np.ndarray:
-    """[posts, outputs], filled for `rows`."""
-    lengths = lengths_of(arrays)
-    logits = np.zeros((len(lengths), outputs), np.float32)
-    for batch in _similar_lengths(lengths, rows, scale=1 if device == "cpu" else 16):
-        logits[batch] = run(batch_of(arrays, batch))
+def logits_of(
+    run: Run, arrays: Arrays, batches: Iterable[np.ndarray], outputs: int, threads: int = 1
+) -> np.ndarray:
+    """Return [posts, outputs] logits, which are filled for the rows of `batches`."""
+    logits = np.zeros((len(lengths_of(arrays)), outputs), np.float32)
+
+    def fill(rows: np.ndarray) -> None:
+        logits[rows] = run(batch_of(arrays, rows))
+
+    if threads == 1:
+        for rows in batches:
+            fill(rows)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(fill, batches))
     return logits
 
 

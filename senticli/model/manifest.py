@@ -1,15 +1,17 @@
 """`model.json`: all that a model is, apart from its weights."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
 from senticli import __version__
-from senticli.errors import SenticliError
+from senticli.errors import SenticliError, unknown
+from senticli.posts import named_attributes
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
@@ -31,12 +33,26 @@ class Manifest:
     temperatures: dict[str, float] = field(default_factory=dict)  # logits are divided by these
     packages: dict[str, tuple[str, str]] = field(default_factory=dict)  # "kind:name" -> source
     provenance: dict[str, Any] = field(default_factory=dict)
+    default_attributes: list[str] | None = None  # those read without --attrs; None for all
+    quantized: bool = False  # whether it labels with integer matrices
     checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 of the other files
     fingerprint: str = ""  # of model.json as it was read, and so of the whole model
 
     @property
     def attributes(self) -> list[str]:
         return list(self.preparation["attributes"])
+
+    def choose_attributes(self, attrs: str | Sequence[str] | None) -> list[str]:
+        """Return the attributes that --attrs picks among those that the model has learned."""
+        if attrs is None and self.default_attributes is not None:
+            return self.default_attributes
+        named = named_attributes(attrs)
+        if named is None:
+            return self.attributes
+        for name in named:
+            if name not in self.attributes:
+                raise unknown("attribute of this model named", name, self.attributes)
+        return [name for name in self.attributes if name in named]
 
     @property
     def chinese(self) -> bool:

@@ -7,18 +7,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
 from senticli.errors import SenticliError, unknown
 from senticli.model import folder
 from senticli.model.inputs import (
+    Batch,
     Run,
     batch_of,
     build_encoders,
     count_outputs,
     encode,
+    equal_lengths,
+    lengths_of,
     logits_of,
     probabilities_of,
+    similar_lengths,
 )
 from senticli.model.manifest import Manifest, damaged
 from senticli.model.predictions import Predictions
@@ -31,10 +34,18 @@ SEEN = "seen"  # among the weights: the sorted `text_hashes` of posts whose labe
 _BLOCK = 8192  # posts that are prepared at once
 
 
-def load(model: str | PathLike[str] = "weibo", device: str = "cpu") -> "Model":
-    """Open a shipped model by its name, or a folder that `train` wrote."""
+def load(
+    model: str | PathLike[str] = "weibo",
+    device: str = "cpu",
+    *,
+    attrs: str | Sequence[str] | None = None,
+) -> "Model":
+    """Open a shipped model by its name, or a folder that `train` wrote.
+
+    `attrs` picks the attributes to read, as `label --attrs` does.
+    """
     path = folder.locate(model)
-    return Model(folder.read_files(path), str(model), device, path.resolve())
+    return Model(folder.read_files(path), str(model), device, path.resolve(), attrs)
 
 
 def text_hashes(cleaned_texts: Iterable[str]) -> np.ndarray:
@@ -55,18 +66,25 @@ def check_plugins(manifest: Manifest, name: str) -> None:
 
 class Model:
     def __init__(
-        self, files: dict[str, bytes], name: str, device: str = "cpu", path: Path | None = None
+        self,
+        files: dict[str, bytes],
+        name: str,
+        device: str = "cpu",
+        path: Path | None = None,
+        attrs: str | Sequence[str] | None = None,
+        threads: int | None = None,
     ) -> None:
         self.name, self._path = name, path
         self.manifest = folder.verified(files, name)
         self.targets = self.manifest.targets
-        self.attributes = self.manifest.attributes
-        self._device = device
+        self.attributes = self.manifest.choose_attributes(attrs)
+        self._device, self._threads = device, threads
         check_plugins(self.manifest, name)
         try:
             self.prepare = Preparation(**self.manifest.preparation)
             self._encoders = build_encoders(self.manifest)
-            weights = safetensors.numpy.load(files[folder.WEIGHTS])
+            self._constant_inputs = self._switch_off_attributes()
+            weights = folder.read_weights(files, self.manifest)
             self._seen = weights.pop(SEEN)
             self._run = self._runner(files, weights)
             self._try_out()
@@ -82,16 +100,26 @@ class Model:
     def __str__(self) -> str:
         return self.name
 
+    def _switch_off_attributes(self) -> Batch:
+        """Encode missing attributes once, as one row for all posts, so that they cost no time."""
+        if self.attributes or self.manifest.default_attributes is None:
+            return {}
+        names = [n for n in self._encoders if registry().extractor(n).reads == "attributes"]
+        encoders = {name: self._encoders.pop(name) for name in names}
+        return batch_of(encode(encoders, self.prepare(Posts([""]))), np.arange(1))
+
     def _runner(self, files: dict[str, bytes], weights: dict[str, np.ndarray]) -> Run:
         if folder.GRAPH in self.manifest.checksums and self._device == "cpu":
             from senticli.model.session import Session
 
-            return Session(files[folder.GRAPH], weights).run
-        from senticli.model.network import Network, checked_device
+            run = Session(files[folder.GRAPH], weights).run
+        else:
+            from senticli.model.network import Network, checked_device
 
-        network = Network(self.manifest, self._encoders)
-        network.load_weights(weights)
-        return network.to(checked_device(self._device)).run
+            network = Network(self.manifest, build_encoders(self.manifest))
+            network.load_weights(weights)
+            run = network.to(checked_device(self._device)).run
+        return lambda batch: run(batch | self._constant_inputs)
 
     def _try_out(self) -> None:
         """Find a manifest that doesn't fit its network now, not in the middle of a job."""
@@ -103,6 +131,8 @@ class Model:
         """Class probabilities for posts as the reader gives them."""
         logits = np.zeros((len(posts), count_outputs(self.targets)), np.float32)
         skipped = np.zeros(len(posts), np.uint8)
+        read = {name: v for name, v in posts.attributes.items() if name in self.attributes}
+        posts = Posts(posts.texts, read)
         for start in range(0, len(posts), _BLOCK):
             block = slice(start, start + _BLOCK)
             prepared = self.prepare(posts[block])
@@ -115,7 +145,13 @@ class Model:
     def _logits(self, posts: Prepared) -> np.ndarray:
         rows = np.flatnonzero(posts.skipped == 0)
         arrays = encode(self._encoders, posts)
-        return logits_of(self._run, arrays, rows, count_outputs(self.targets), self._device)
+        lengths, outputs = lengths_of(arrays), count_outputs(self.targets)
+        if self.manifest.quantized and self._device == "cpu":
+            from joblib import cpu_count
+
+            batches = equal_lengths(lengths, rows)
+            return logits_of(self._run, arrays, batches, outputs, self._threads or cpu_count())
+        return logits_of(self._run, arrays, similar_lengths(lengths, rows, self._device), outputs)
 
     def predict(
         self, texts: str | Iterable[Any], *, probabilities: bool = False, **attributes: Any
@@ -128,7 +164,7 @@ class Model:
         from senticli.exports.options import ReadOptions
         from senticli.exports.tables import read_table
 
-        known = dict.fromkeys([*ATTRIBUTES, *self.attributes])
+        known = dict.fromkeys([*ATTRIBUTES, *self.manifest.attributes])
         if strange := [name for name in attributes if name not in known]:
             raise unknown("attribute", strange[0], known)
         if isinstance(texts, str):

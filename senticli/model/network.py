@@ -1,5 +1,9 @@
 """A manifest's parts, assembled in torch: branches side by side, then the classifier."""
 
+from contextlib import ExitStack
+from functools import partial
+from zlib import crc32
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -8,17 +12,22 @@ from senticli.errors import SenticliError, UsageError
 from senticli.model.encoder import Encoder
 from senticli.model.inputs import Batch, count_outputs
 from senticli.model.manifest import Manifest
+from senticli.model.quantization import Weights, dequantize, quantize_linear, quantize_table
 from senticli.registry import registry, resolve
 
 
 class Network(nn.Module):
-    def __init__(self, manifest: Manifest, encoders: dict[str, Encoder]) -> None:
+    """Each part is seeded by itself, so that adding a branch leaves the others' start as it is."""
+
+    def __init__(self, manifest: Manifest, encoders: dict[str, Encoder], seed: int = 0) -> None:
         super().__init__()
         self.branches = nn.ModuleDict()
         widths = {}
         for name, encoder in encoders.items():
+            torch.manual_seed(seed + crc32(name.encode()))
             branch = resolve(registry().extractor(name).network)(encoder, encoder.settings)
             self.branches[name], widths[name] = branch, branch.width
+        torch.manual_seed(seed)
         self.classifier = resolve(registry().classifier(manifest.classifier).network)(
             widths, count_outputs(manifest.targets), manifest.classifier_settings
         )
@@ -29,6 +38,10 @@ class Network(nn.Module):
             name, _, argument = key.rpartition(":")
             arguments[name][argument] = tensor
         vectors = {name: branch(**arguments[name]) for name, branch in self.branches.items()}
+        # A branch may be given one row that stands for every post: see `Model`.
+        first, *others = vectors
+        for name in others:
+            vectors[name] = vectors[name].expand(vectors[first].shape[0], -1)
         return self.classifier(vectors)
 
     @property
@@ -49,16 +62,41 @@ class Network(nn.Module):
         modules = self.named_modules()
         return {f"{name}.weight": part for name, part in modules if isinstance(part, nn.Embedding)}
 
-    def stored_weights(self) -> dict[str, np.ndarray]:
+    def stored_weights(self) -> Weights:
         """The weights as a model folder holds them: embeddings in float16."""
         tables = self.tables()
         return {
-            name: (tensor.half() if name in tables else tensor).cpu().contiguous().numpy()
+            name: (tensor.half() if name in tables else tensor).cpu().contiguous().numpy().copy()
             for name, tensor in self.state_dict().items()
         }
 
-    def load_weights(self, weights: dict[str, np.ndarray]) -> None:
-        self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+    def quantized_weights(self, branches: list[str], sample: Batch) -> Weights:
+        """Return the stored weights, with these branches' matrices as integers.
+
+        `sample` is a batch of posts, on which the size of each layer's inputs is measured.
+        """
+        weights = self.stored_weights()
+
+        def quantize(name: str, layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+            sizes = inputs[0].float().flatten(end_dim=-2).abs().amax(0).numpy()
+            weights.update(quantize_linear(name, self.get_parameter(name).detach().numpy(), sizes))
+
+        with ExitStack() as hooks:
+            for branch in branches:
+                for path, layer in self.branches[branch].named_modules(prefix=f"branches.{branch}"):
+                    name = f"{path}.weight"
+                    if isinstance(layer, nn.Embedding):
+                        weights.update(quantize_table(name, weights[name]))
+                    elif isinstance(layer, nn.Linear):
+                        hook = layer.register_forward_pre_hook(partial(quantize, name))
+                        hooks.enter_context(hook)
+            self.run(sample)
+        return weights
+
+    def load_weights(self, weights: Weights) -> None:
+        """Take over weights as a model folder holds them."""
+        floats = dequantize(weights)
+        self.load_state_dict({name: torch.tensor(array) for name, array in floats.items()})
 
 
 def checked_device(name: str) -> torch.device:

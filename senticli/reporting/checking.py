@@ -121,8 +121,10 @@ class CodedSheet:
                 )
 
     def _refuse_training_data(self, census: Census, sample: Sequence[Post]) -> None:
-        models = [load(model.place) for model in census.labeled.models if model.is_at_hand]
-        if not models and self._draw.labels != census.labels_digest:
+        labelers = census.labeled.models
+        models = [load(model.place) for model in labelers if model.is_at_hand]
+        is_known = models or (labelers and all(model.is_shipped for model in labelers))
+        if not is_known and self._draw.labels != census.labels_digest:
             raise SenticliError(
                 "The labels have changed since the checked sheet was drawn, perhaps by training "
                 "on it.\nName the model that made them with --model, so that this can be ruled out."

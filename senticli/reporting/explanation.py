@@ -51,7 +51,8 @@ def explain(
 
     Attributes are spelled as in any export: `attr={"age": 30, "likes": "3.4万"}`.
     """
-    judge = model if isinstance(model, Model) else load(model)
+    # Giving an attribute asks what it adds, also of a model that leaves it out by default.
+    judge = model if isinstance(model, Model) else load(model, attrs="all" if attr else None)
     given = _typed(attr or {}, judge, timezone)
     used = {name: value for name, value in given.items() if name in judge.attributes}
     prepared = judge.prepare(Posts([text]))

@@ -31,12 +31,18 @@ class Labeler:
     attributes: list[str] = field(compare=False)
     place: str | PathLike[str] = field(compare=False)
 
+    @property
+    def is_shipped(self) -> bool:
+        """Whether it came with this or an earlier release, and so learned from no user's sheet."""
+        return self.place in folder.shipped()
+
     @classmethod
     def at(cls, place: str | PathLike[str]) -> "Labeler":
         path = folder.locate(place)
         manifest = folder.read_manifest(path)
         name = path.resolve().name
-        return cls(manifest.fingerprint, name, manifest.targets, manifest.attributes, place)
+        attributes = manifest.choose_attributes(None)
+        return cls(manifest.fingerprint, name, manifest.targets, attributes, place)
 
     @property
     def is_at_hand(self) -> bool:
@@ -130,9 +136,12 @@ class Labeled:
                 models.append(Labeler(*facts, place))
         if named is not None:
             chosen = Labeler.at(named)
-            if models and chosen not in models:
+            if chosen in models:  # it has moved, and the files say which attributes it read
+                models.insert(0, replace(models[models.index(chosen)], place=named))
+            elif not models:
+                models = [chosen]
+            elif not any(model.is_shipped and model.place == named for model in models):
                 raise UsageError(f"These posts were labeled by {models[0].name}, not by {named}.")
-            models.insert(0, chosen)
         models = list(dict.fromkeys(models))
         if len(models) > 1:
             self.notes.append("Different models labeled these files, so they may not compare.")

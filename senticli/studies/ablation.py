@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from senticli.errors import SenticliError, UsageError, unknown
 from senticli.exports.options import ReadOptions
-from senticli.posts import ATTRIBUTES
+from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.studies.listener import Notes, StudyListener
 from senticli.studies.variants import ablation_variants
-from senticli.training.plan import Plan, named_attributes
+from senticli.training.plan import Plan
 
 if TYPE_CHECKING:
     import pandas as pd

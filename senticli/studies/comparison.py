@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from senticli.errors import UsageError
 from senticli.exports.options import ReadOptions
-from senticli.posts import ATTRIBUTES
+from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.studies.listener import Notes, StudyListener
 from senticli.studies.variants import FOLDS, comparison_variants
-from senticli.training.plan import Plan, named_attributes
+from senticli.training.plan import Plan
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,6 +14,7 @@ from senticli.studies.listener import StudyListener
 from senticli.studies.runs import Run, guesses_of, run_all
 from senticli.studies.variants import FOLDS, Variant
 from senticli.studies.verdicts import HeldOut, against_baselines
+from senticli.training.plan import Plan
 from senticli.training.splits import folds
 
 
@@ -31,7 +32,7 @@ def cross_validate(
     seeds = np.random.default_rng(seed).integers(2**31, size=(FOLDS, repeats)).tolist()
     runs = {
         variant.name: [
-            Run(replace(variant.plan, seed=own), corpus.dataset, train, test)
+            Run(_steadied(variant.plan, own), corpus.dataset, train, test)
             for (train, test), fold_seeds in zip(splits, seeds, strict=True)
             for own in fold_seeds
         ]
@@ -67,6 +68,11 @@ def cross_validate(
         "repeats": repeats,
         "seed": seed,
     }
+
+
+def _steadied(plan: Plan, seed: int) -> Plan:
+    """Average the weights, or the noise of the last steps would hide small differences."""
+    return replace(plan, seed=seed, settings={"train.average": True, **plan.settings})
 
 
 def _coverage(corpus: Corpus, names: set[str]) -> float | None:

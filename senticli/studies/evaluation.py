@@ -22,6 +22,7 @@ def evaluate(
     data: Any,
     *,
     model: str | PathLike[str] | Model = "weibo",
+    attrs: str | Sequence[str] | None = None,
     only: str | Sequence[str] = (),
     target: str | Sequence[str] = (),
     classes: Mapping[str, str] | None = None,
@@ -32,8 +33,8 @@ def evaluate(
 
     `reading` takes the options of every command that reads posts, such as `text_column`.
     """
-    if not isinstance(model, Model):
-        model = load(model, device)
+    if attrs is not None or not isinstance(model, Model):
+        model = load(model, device, attrs=attrs)
     dataset = read_dataset(
         data, ReadOptions(**reading), target, classes, model.attributes, model.targets
     )

@@ -157,8 +157,9 @@ def _survives_saving(trial: Trial) -> None:
 def _matches_onnx(trial: Trial) -> None:
     if trial.part.spec.exportable:
         network = trial.model.network
-        network.load_weights(network.stored_weights())
-        export(network, trial.arrays(unseen_posts()))
+        weights = network.stored_weights()
+        network.load_weights(weights)
+        export(network, weights, trial.arrays(unseen_posts()))
 
 
 def _encodes_without_torch(trial: Trial) -> None:

@@ -4,6 +4,7 @@ This decides only whether a post is labeled. What it means is left to the model.
 """
 
 import re
+import unicodedata
 
 from senticli.text.rules import EMOTICON
 
@@ -32,5 +33,8 @@ def is_other_language(text: str) -> bool:
 def _is_foreign(word: str) -> bool:
     if _SLANG.fullmatch(word) or _SHARED.fullmatch(word):
         return False
+    if not word.isascii():  # a face such as (ノД`) is a letter or two of mixed scripts
+        scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in word}
+        return len(scripts) == 1 or len(word) > 3
     # New abbreviations appear all the time, and nearly all are the consonants that start syllables.
-    return not word.isascii() or bool(_VOWEL.search(word))
+    return bool(_VOWEL.search(word))

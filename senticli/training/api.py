@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from senticli.errors import SenticliError, UsageError
 from senticli.exports.options import ReadOptions
 from senticli.model import folder
-from senticli.posts import ATTRIBUTES
+from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.training.listener import Listener
-from senticli.training.plan import Plan, design, named_attributes
+from senticli.training.plan import Plan, design
 from senticli.training.targets import parse_targets
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def train(
     trained, sweep = best_fit(
         dataset, held_out, plan, attrs is None, lr == "auto", listener, checkpoints
     )
-    files = model_files(trained, output.resolve().name, dataset.posts, seed)
+    files = model_files(trained, output.resolve().name, dataset.posts, seed, listener)
     if sweep:
         from senticli.training.curves import curves_page
 

@@ -11,6 +11,8 @@ from torch import Tensor
 
 from senticli.training.learner import Learner
 
+State = dict[str, Tensor]  # a network's weights by name
+
 SECONDS = 120  # between checkpoints; a shorter run never writes one
 
 
@@ -25,9 +27,10 @@ class Checkpoint:
     def due(self) -> bool:
         return time.monotonic() - self._saved_at >= SECONDS
 
-    def save(self, learner: Learner, best: dict[str, Tensor], progress: dict[str, Any]) -> None:
+    def save(self, learner: Learner, best: State, total: State, progress: dict[str, Any]) -> None:
         tensors = {f"now/{name}": value for name, value in learner.network.state_dict().items()}
         tensors |= {f"best/{name}": value for name, value in best.items()}
+        tensors |= {f"total/{name}": value for name, value in total.items()}
         for number, optimizer in enumerate(learner.optimizers):
             for weight, state in optimizer.state_dict()["state"].items():
                 tensors |= {f"{number}/{weight}/{k}": torch.as_tensor(v) for k, v in state.items()}
@@ -40,8 +43,8 @@ class Checkpoint:
         partial.replace(self._path)
         self._saved_at = time.monotonic()
 
-    def restore(self, learner: Learner) -> tuple[dict[str, Tensor], dict[str, Any]] | None:
-        """The best weights and the progress, if an earlier run left any."""
+    def restore(self, learner: Learner) -> tuple[State, State, dict[str, Any]] | None:
+        """Return the best weights, the epoch's summed weights and the progress, if any are saved."""
         try:
             with safetensors.safe_open(self._path, "pt") as file:
                 progress = json.loads(file.metadata()["progress"])
@@ -60,4 +63,4 @@ class Checkpoint:
                 counter = not tensor.is_floating_point()  # SparseAdam counts steps in an int
                 state.setdefault(int(weight), {})[key] = int(tensor) if counter else tensor
             optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
-        return under("best/"), progress
+        return under("best/"), under("total/"), progress

@@ -12,10 +12,9 @@ from senticli.errors import SenticliError, UsageError, unknown
 from senticli.exports.options import ReadOptions
 from senticli.exports.outputs import claim
 from senticli.hookspecs import Settings
-from senticli.posts import ATTRIBUTES, Posts
+from senticli.posts import ATTRIBUTES, Posts, named_attributes
 from senticli.registry import registry
 from senticli.training.listener import Listener
-from senticli.training.plan import named_attributes
 from senticli.training.settings import changed
 
 if TYPE_CHECKING:

@@ -28,7 +28,8 @@ class Examples:
     def batches(
         self, size: int, attribute_dropout: float, rng: np.random.Generator
     ) -> Iterator[tuple[Batch, np.ndarray]]:
-        arrays = self.arrays | self._with_gaps(attribute_dropout, rng)
+        # With a generator of their own, attributes leave the order of the posts as it is.
+        arrays = self.arrays | self._with_gaps(attribute_dropout, rng.spawn(1)[0])
         rows = rng.permutation(len(self.posts))
         pools = np.arange(len(rows)) // (size * _POOL)
         rows = rows[np.lexsort((lengths_of(arrays)[rows], pools))]

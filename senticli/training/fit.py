@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from senticli.errors import SenticliError
 from senticli.model.encoder import Arrays, Encoder
@@ -15,8 +14,10 @@ from senticli.model.inputs import (
     build_encoders,
     count_outputs,
     encode,
+    lengths_of,
     logits_of,
     probabilities_of,
+    similar_lengths,
     spans,
 )
 from senticli.model.manifest import Manifest
@@ -73,9 +74,9 @@ class Trained:
         return sum(weight.numel() for weight in self.network.parameters())
 
     def logits(self, arrays: Arrays) -> np.ndarray:
-        rows = np.arange(len(next(iter(arrays.values()))))
-        outputs = count_outputs(self.manifest.targets)
-        return logits_of(self.network.run, arrays, rows, outputs, self.network.device.type)
+        lengths = lengths_of(arrays)
+        batches = similar_lengths(lengths, np.arange(len(lengths)), self.network.device.type)
+        return logits_of(self.network.run, arrays, batches, count_outputs(self.manifest.targets))
 
     def probabilities(self, posts: Posts) -> dict[str, np.ndarray]:
         arrays = encode(self.encoders, self.prepare(posts))
@@ -187,8 +188,7 @@ def _built(chosen: Design, posts: Prepared, plan: Plan) -> tuple[dict[str, Encod
             return given
         return initial.own_vectors(posts, kind, width, plan.seed)
 
-    torch.manual_seed(plan.seed)
-    network = Network(chosen.manifest, encoders)
+    network = Network(chosen.manifest, encoders, plan.seed)
     for name in new:
         branch: Any = network.branches[name]
         if hasattr(branch, "initialize"):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-import safetensors.numpy
 import torch
 from torch import Tensor, nn
 
@@ -14,6 +13,7 @@ from senticli.model.manifest import Manifest
 from senticli.model.model import SEEN
 from senticli.model.network import Network
 from senticli.model.prepared import Prepared
+from senticli.model.quantization import dequantize
 from senticli.text.vocabulary import Vocabulary
 from senticli.training.classes import meaning
 from senticli.training.plan import Start
@@ -28,9 +28,8 @@ _VECTOR_SPREAD = 0.3  # the standard deviation to which anyone's vectors are sca
 def take_over(network: Network, manifest: Manifest, start: Start) -> np.ndarray:
     """Copy all of `start` that has a place in the network. Returns the posts that it has seen."""
     files = folder.read_files(start.folder)
-    folder.verified(files, start.name)
-    old = safetensors.numpy.load(files[folder.WEIGHTS])
-    sources = {name: start.source(name) or name for name in manifest.branches}
+    old = dequantize(folder.read_weights(files, folder.verified(files, start.name)))
+    sources = {name: start.source(name) or "" for name in manifest.branches}
     sizes = {
         f"{name}.{key}": value
         for name, branch in manifest.branches.items()

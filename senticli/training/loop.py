@@ -7,10 +7,9 @@ from itertools import islice
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from senticli.errors import SenticliError
-from senticli.training.checkpoint import Checkpoint
+from senticli.training.checkpoint import Checkpoint, State
 from senticli.training.examples import Examples
 from senticli.training.learner import Learner
 from senticli.training.listener import Epoch, Listener
@@ -19,6 +18,7 @@ from senticli.training.settings import LoopSettings
 _WARMUP = 0.06  # of all steps, on the linear schedule
 _LEAST_PATIENCE = 60  # steps; an epoch of a small set is too short to tell a plateau
 _LEAST_GAIN = 1e-3
+_SNAPSHOTS = 10  # of the weights in an epoch, where they are averaged
 
 #: The network's validation loss and macro-F1, as it is now.
 Validate = Callable[[], tuple[float, float]]
@@ -54,9 +54,11 @@ def run_epochs(
     steps = examples.count_batches(settings.batch)
     patience = max(settings.patience, -(-_LEAST_PATIENCE // steps))
     now = _Progress()
-    best: dict[str, Tensor] = {}
+    best: State = {}
+    total: State = {}  # the sum of this epoch's snapshots
+    snapshots = set(np.linspace(steps, 0, _SNAPSHOTS, endpoint=False).round().astype(int)) - {0}
     if checkpoint and (saved := checkpoint.restore(learner)):
-        best, fields = saved
+        best, total, fields = saved
         now = _Progress(**fields)
         now.history = [Epoch(**epoch) for epoch in fields["history"]]
         listener.note(f"Resuming an interrupted run in epoch {len(now.history) + 1}.")
@@ -73,9 +75,16 @@ def run_epochs(
             if not np.isfinite(now.loss):
                 raise SenticliError("Training diverged. Try a lower --lr, or --lr auto.")
             listener.step(epoch + 1, now.step - epoch * steps, steps)
+            if settings.average and now.step - epoch * steps in snapshots:
+                for name, value in learner.network.state_dict().items():
+                    if value.is_floating_point():
+                        total[name] = total.get(name, 0) + value
             if checkpoint and checkpoint.due:
-                checkpoint.save(learner, best, asdict(now))
+                checkpoint.save(learner, best, total, asdict(now))
 
+        last = _copy(learner) if total else {}
+        means = {name: total.pop(name) / len(snapshots) for name in list(total)}
+        learner.network.load_state_dict(means, strict=False)
         loss, f1 = validate() if validate else (None, None)
         now.history.append(Epoch(now.loss / steps, loss, f1, time.perf_counter() - began))
         now.loss = 0.0
@@ -84,9 +93,14 @@ def run_epochs(
         early = now.step - steps < settings.least_steps
         if early or loss is None or lowest is None or loss < lowest - _LEAST_GAIN:
             now.best_epoch = epoch + 1
-            best = {name: value.clone() for name, value in learner.network.state_dict().items()}
+            best = _copy(learner)
+        learner.network.load_state_dict(last, strict=False)
     learner.network.load_state_dict(best)
     return now.history, now.best_epoch
+
+
+def _copy(learner: Learner) -> State:
+    return {name: value.clone() for name, value in learner.network.state_dict().items()}
 
 
 def _seed_step(seed: int, step: int, device: torch.device) -> None:

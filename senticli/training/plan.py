@@ -1,6 +1,5 @@
 """What the user asked to train, and the model that this comes to. No slow imports here."""
 
-from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,6 @@ from senticli.errors import SenticliError, UsageError
 from senticli.hookspecs import Recipe, Settings
 from senticli.model.folder import locate, read_manifest, shipped
 from senticli.model.manifest import Branch, Manifest
-from senticli.posts import ATTRIBUTES
 from senticli.registry import registry
 from senticli.training.settings import LR_SCALE, LoopSettings, changed
 
@@ -28,17 +26,6 @@ class Plan:
     device: str = "cpu"
 
 
-def named_attributes(attrs: str | Sequence[str] | None) -> tuple[str, ...] | None:
-    """The attributes that the user insists on, or None for whichever the data has."""
-    if attrs is None or attrs == "all":
-        return None
-    if attrs == "none":
-        return ()
-    names = attrs.replace("，", ",").split(",") if isinstance(attrs, str) else attrs
-    names = [name.strip() for name in names if name.strip()]
-    return tuple(dict.fromkeys(n.lower() if n.lower() in ATTRIBUTES else n for n in names))
-
-
 @dataclass
 class Start:
     """The trained model that a new one starts from."""
@@ -50,7 +37,12 @@ class Start:
     @classmethod
     def of(cls, model: str | Path) -> "Start":
         folder = locate(model)
-        return cls(folder.resolve().name, folder, read_manifest(folder))
+        manifest = read_manifest(folder)
+        if manifest.default_attributes == []:
+            # Attributes that the model itself leaves out say nothing of a user's task.
+            branches = manifest.branches.items()
+            manifest.branches = {name: one for name, one in branches if _reads(name) == "text"}
+        return cls(folder.resolve().name, folder, manifest)
 
     def source(self, extractor: str) -> str | None:
         """The branch of this model from which that extractor can take over."""

@@ -6,35 +6,36 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
+from senticli.errors import SenticliError
 from senticli.hookspecs import FileText
 from senticli.model import folder
 from senticli.model.card import card
+from senticli.model.encoder import Arrays
 from senticli.model.export import export
-from senticli.model.inputs import encode
+from senticli.model.inputs import batch_of, encode
 from senticli.model.model import SEEN
+from senticli.model.quantization import Weights, quantized_names
 from senticli.posts import Posts
 from senticli.registry import registry
 from senticli.training.fit import Trained
+from senticli.training.listener import Listener
 
 _CHECKED_POSTS = 32
 _PATH = re.compile(r"([A-Za-z]:|~|\.\.?)?[\\/].*|.*[\\/].*[\\/].*|.*\\.*")  # but not "hub/name"
 
 
-def model_files(trained: Trained, name: str, posts: Posts, seed: int) -> dict[str, bytes]:
-    """`posts` are the training posts, a few of which check the export."""
-    manifest, network = trained.manifest, trained.network.cpu()
-    weights = network.stored_weights()
-    network.load_weights(weights)
-    files = {folder.WEIGHTS: safetensors.numpy.save({**weights, SEEN: trained.seen})}
-    specs = [
-        *map(registry().extractor, manifest.branches),
-        registry().classifier(manifest.classifier),
-    ]
-    if all(spec.exportable for spec in specs):  # type: ignore[attr-defined]
-        sample = posts.take(np.linspace(0, len(posts) - 1, _CHECKED_POSTS).astype(int))
-        files[folder.GRAPH] = export(network, encode(trained.encoders, trained.prepare(sample)))
+def model_files(
+    trained: Trained, name: str, posts: Posts, seed: int, listener: Listener
+) -> dict[str, bytes]:
+    """Return the folder's files by name. A few of the training `posts` check the export."""
+    manifest = trained.manifest
+    sample = posts.take(np.linspace(0, len(posts) - 1, _CHECKED_POSTS).astype(int))
+    weights, graph = _exported(trained, encode(trained.encoders, trained.prepare(sample)), listener)
+    manifest.quantized = bool(quantized_names(weights))
+    files = folder.weight_files({**weights, SEEN: trained.seen})
+    if graph:
+        files[folder.GRAPH] = graph
 
     for branch in manifest.branches.values():
         branch.settings = {key: _without_path(value) for key, value in branch.settings.items()}
@@ -51,6 +52,30 @@ def model_files(trained: Trained, name: str, posts: Posts, seed: int) -> dict[st
     files[folder.MANIFEST] = manifest.to_bytes()
     files[folder.CARD] = card(name, manifest).encode()
     return files
+
+
+def _exported(trained: Trained, sample: Arrays, listener: Listener) -> tuple[Weights, bytes | None]:
+    """Return the weights to store, and the ONNX graph unless the model has to run in torch."""
+    network = trained.network.cpu()
+    floats = network.stored_weights()
+    extractors = list(map(registry().extractor, trained.manifest.branches))
+    classifier = registry().classifier(trained.manifest.classifier)
+    if not (classifier.exportable and all(spec.exportable for spec in extractors)):
+        return floats, None
+
+    large = [spec.name for spec in extractors if spec.quantized]
+    batch = batch_of(sample, np.arange(_CHECKED_POSTS))
+    weights = network.quantized_weights(large, batch) if large else floats
+    network.load_weights(weights)
+    try:
+        return weights, export(network, weights, sample)
+    except SenticliError as error:
+        if not large:
+            raise
+        # Users bring any transformer, and hours of training must not end in an error.
+        cause = str(error).splitlines()[0].rstrip(".")
+        listener.note(f"{cause}. The model will label in torch, which is several times slower.")
+        return floats, None
 
 
 def _without_path(value: Any) -> Any:

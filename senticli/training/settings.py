@@ -26,6 +26,7 @@ class LoopSettings:
     patience: int = 3  # epochs without a better validation loss
     least_steps: int = 100  # no earlier epoch counts as best: a few validation posts often mislead
     schedule: str = "constant"  # or "linear": warm up, then fall to 0 at the last epoch
+    average: bool = False  # validate and keep the mean of an epoch's weights, not its last ones
     weight_decay: float = 0.0
     damping: float = 1e-8  # Adam's epsilon for sparse tables: more slows the rows of rare words
     balance: float = 0.0  # 1 gives every class the same weight in the loss; 0 every post
