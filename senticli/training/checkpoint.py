@@ -44,7 +44,7 @@ class Checkpoint:
         self._saved_at = time.monotonic()
 
     def restore(self, learner: Learner) -> tuple[State, State, dict[str, Any]] | None:
-        """Return the best weights, the epoch's summed weights and the progress, if any are saved."""
+        """Return the best weights, the summed weights and the progress, if any are saved."""
         try:
             with safetensors.safe_open(self._path, "pt") as file:
                 progress = json.loads(file.metadata()["progress"])
