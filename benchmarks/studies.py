@@ -2,7 +2,7 @@
 
     python benchmarks/studies.py DATA_FOLDER [NAME...]
 
-DATA_FOLDER holds `attributes/` and `events/`. Without names, everything runs.
+DATA_FOLDER holds `recent/`, `attributes/` and `events/`. Without names, everything runs.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -35,14 +36,34 @@ CORPORA = {
     "weibo-sexism": "gender,location",
     "weibo-rumor": "followers,device",
 }
+#: Sources within recent/train -> how their topics start, and the attributes that are studied.
+RECENT = {
+    "douyin": ("random videos batch", "age,gender"),
+    "disputes": ("celebrity disputes", "gender,location,followers"),
+    "timelines": ("user timelines", "gender,followers,device"),
+}
 OTHER_NETWORKS = ("ucrnn-mlp", "ucrnn-gated", "ucrnn-serial")
 POSTS = 2000
+_SHUFFLES = 10
 
 
 def sample(data: Path, corpus: str, count: int = POSTS) -> Records:
     (path,) = data.glob(f"*/{corpus}.jsonl.gz")
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         return Random(0).sample([json.loads(line) for line in lines], count)
+
+
+def recent(data: Path, source: str) -> Records:
+    """Return the randomly drawn posts of one source that have an author's attributes."""
+    with gzip.open(data / "recent" / "train.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [
+            {name: row.get(name) for name in ("text", "author", *ATTRIBUTES)}
+            | {"label": row["sentiment"]}
+            for row in map(json.loads, lines)
+            if row["topic"].startswith(RECENT[source][0])
+            and row["draw"] == "random"
+            and row.get("gender")
+        ]
 
 
 def ablate(records: Records, attrs: str, **options: Any) -> None:
@@ -100,14 +121,14 @@ def demo(_: Path) -> None:
 
 
 def shuffled(data: Path) -> None:
-    """The attributes that matter most in weibo-rumor, dealt out again at random."""
-    records = sample(data, "weibo-rumor")
-    donors = Random(1).sample(records, len(records))
-    names = CORPORA["weibo-rumor"].split(",")
-    pairs = zip(records, donors, strict=True)
-    ablate(
-        [own | {name: other.get(name) for name in names} for own, other in pairs], ",".join(names)
-    )
+    """Studies in which any verdict is false: the ages are dealt out again at random."""
+    for seed in range(_SHUFFLES):
+        records = Random(seed).sample(recent(data, "douyin"), POSTS)
+        donors = Random(seed).sample(records, len(records))
+        pairs = zip(records, donors, strict=True)
+        ablate(
+            [own | {"age": other["age"]} for own, other in pairs], "age", start="none", seed=seed
+        )
 
 
 def isear(data: Path) -> None:
@@ -172,16 +193,27 @@ def networks(_: Path) -> None:
     ablate(synthetic_posts(), "age", recipes=OTHER_NETWORKS)
 
 
-def comparison(data: Path) -> None:
-    frame = senticli.compare(sample(data, "weibo-sexism", 4000), sizes=(300, 1000))
-    columns = ["name", "accuracy", "delta", "delta_low", "delta_high", "verdict", "parameters"]
-    costs = ["seconds_per_epoch", "epochs_to_converge", "seconds_to_converge"]
+def ablate_recent(source: str, data: Path) -> None:
+    """From scratch, because the shipped models have learned these posts."""
+    ablate(recent(data, source), RECENT[source][1], start="none")
+
+
+def compare_recent(source: str, data: Path) -> None:
+    compare(recent(data, source), sizes=[1000, 8000])
+
+
+def compare(records: Records, **options: Any) -> None:
+    frame = senticli.compare(records, **options)
+    columns = ["name", "n_train", "accuracy", "delta", "delta_low", "delta_high", "verdict"]
+    costs = ["parameters", "seconds_per_epoch", "epochs_to_converge", "seconds_to_converge"]
     print(frame[columns + costs].round(3).to_string(index=False))
 
 
 CHECKS = (false_positives, power, demo, shuffled, isear, planted_gain, planted_effect, noise)
 EXPERIMENTS = {
-    **{run.__name__.replace("_", "-"): run for run in (*CHECKS, networks, comparison)},
+    **{run.__name__.replace("_", "-"): run for run in (*CHECKS, networks)},
+    **{f"ablate-{source}": partial(ablate_recent, source) for source in RECENT},
+    **{f"compare-{source}": partial(compare_recent, source) for source in RECENT},
     **{name: _corpus(name) for name in CORPORA},
 }
 

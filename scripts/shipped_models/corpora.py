@@ -1,81 +1,112 @@
-"""The public corpora, sorted into what teachers learn from, what they label, and what judges."""
+"""The public corpora as training rows, without the texts that dev, test and probes hold."""
 
 import gzip
 import json
-import random
+import re
+import tomllib
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from senticli.text.cleaning import clean, clean_block
+from senticli.text.cleaning import clean
 
+Row = dict[str, Any]
+
+SENTIMENTS = ("negative", "neutral", "positive")
 SENTIMENT_OF = {
     "neutral": "neutral",
-    **dict.fromkeys(("happiness", "like"), "positive"),
-    **dict.fromkeys(("anger", "disgust", "sadness", "fear"), "negative"),
+    "happiness": "positive",
+    **dict.fromkeys(("anger", "sadness", "fear"), "negative"),
+}
+EMOTIONS = (*SENTIMENT_OF, "surprise")
+
+_HELD_OUT = (
+    *("recent/dev", "recent/test", "brighter/test", "weibo2018/test"),
+    *("smp2020/dev", "smp2020/test-usual", "smp2020/test-virus"),
+)
+_PROBES = Path(__file__).parents[2] / "benchmarks" / "probes.toml"
+#: A sentiment that the labeler was unsure of, as probabilities of SENTIMENTS.
+_UNSURE = {
+    "negative": (0.75, 0.18, 0.07),
+    "neutral": (0.125, 0.75, 0.125),
+    "positive": (0.07, 0.18, 0.75),
 }
 
-#: Corpora without a dev split give up this many posts, on which nothing is trained.
-SET_ASIDE = {
-    "weibo2018/train": 1000,
-    "extra/recent-model-labeled": 2000,
-    "extra/nlpcc2013-sentences": 2000,
-    "extra/ocemotion": 2000,
-}
 
-
-def read(path: Path) -> list[dict]:
+def read(path: Path) -> list[Row]:
+    """Return the rows of a JSONL file, which may be gzipped."""
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
-        return list(map(json.loads, file))
+        return [json.loads(line) for line in file]
 
 
-def write(path: Path, rows: Iterable[dict]) -> None:
+def write(path: Path, rows: Iterable[Row]) -> None:
+    """Write a JSONL file, which appears only when it is whole."""
     partial = path.with_suffix(".partial")
     with partial.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     partial.replace(path)
 
 
-def prepare(data: Path, work: Path) -> None:
-    """Write dev-*.jsonl, one training file per labeled corpus, and pool.jsonl. Texts are clean."""
+def soft_label(emotion: str, certainty: float) -> Row:
+    """Return probability fields that give an emotion `certainty`, and most of the rest neutral."""
+    emotions = dict.fromkeys(EMOTIONS, (1 - certainty) / 15)
+    emotions["neutral"] += (1 - certainty) * 0.6
+    emotions[emotion] += certainty
+    sentiments = dict.fromkeys(SENTIMENTS, 0.0)
+    for name, sentiment in SENTIMENT_OF.items():
+        sentiments[sentiment] += emotions[name]
+    return {
+        **{f"sentiment_p_{name}": round(share, 3) for name, share in sentiments.items()},
+        **{f"emotion_p_{name}": round(share, 3) for name, share in emotions.items()},
+    }
 
-    def corpus(name: str) -> list[dict]:
-        rows = read(data / f"{name}.jsonl.gz")
+
+def people_or_llm_label(row: Row) -> Row:
+    """Return a corpus row's text and labels, with a softer sentiment where it is marked unsure."""
+    fields = {key: row[key] for key in ("text", "sentiment", "emotion") if row.get(key)}
+    if row.get("unsure"):
+        for name, share in zip(SENTIMENTS, _UNSURE[row["sentiment"]], strict=True):
+            fields[f"sentiment_p_{name}"] = share
+    return fields
+
+
+class Corpora:
+    """The folder of public corpora."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def path(self, name: str) -> Path:
+        """Return the file of a corpus such as "recent/dev"."""
+        return self._folder / f"{name}.jsonl.gz"
+
+    def training_rows(self, name: str) -> list[Row]:
+        """Return a corpus's rows that may be trained on."""
+        return self.without_held_out(read(self.path(name)))
+
+    def without_held_out(self, rows: Iterable[Row]) -> list[Row]:
+        """Drop the rows whose text is in a dev or test split, or is a probe."""
+        rows = list(rows)
         texts = clean([row["text"] for row in rows])
-        return [row | {"text": text} for row, text in zip(rows, texts, strict=True) if text]
+        return [
+            row
+            for row, text in zip(rows, texts, strict=True)
+            if text and text not in self._held_out and _letters(text) not in self._probes
+        ]
 
-    dev = corpus("smp2020/dev")
-    for topic in ("usual", "virus"):
-        write(work / f"dev-{topic}.jsonl", (row for row in dev if row["topic"] == topic))
-    # Test texts are read for one purpose: to keep other corpora's copies of them out.
-    tests = ("smp2020/test-usual", "smp2020/test-virus", "weibo2018/test")
-    reserved = {row["text"] for rows in (dev, *map(corpus, tests)) for row in rows}
+    @cached_property
+    def _held_out(self) -> set[str]:
+        """Test texts are read for this one purpose: to keep copies of them out."""
+        return set(clean([row["text"] for name in _HELD_OUT for row in read(self.path(name))]))
 
-    labeled = {}
-    for name, count in SET_ASIDE.items():
-        short = name.removeprefix("extra/").split("/")[0].split("-")[0]
-        rows = corpus(name)
-        random.Random(0).shuffle(rows)
-        aside = (
-            (row["text"], row.get("sentiment") or SENTIMENT_OF.get(row["label"]))
-            for row in rows[:count]
-        )
-        write(work / f"dev-{short}.jsonl", ({"text": t, "sentiment": s} for t, s in aside if s))
-        reserved |= {row["text"] for row in rows[:count]}
-        labeled[short] = rows[count:]
-    for short, rows in labeled.items():
-        kept = (row for row in rows if row["text"] not in reserved)
-        write(
-            work / f"{short}.jsonl",
-            ({(short if k == "label" else k): v for k, v in r.items()} for r in kept),
-        )
-    official = corpus("smp2020/train")
-    write(work / "smp2020.jsonl", official)
+    @cached_property
+    def _probes(self) -> set[str]:
+        kinds = tomllib.loads(_PROBES.read_text("utf-8")).values()
+        probes = [text for kind in kinds for texts in kind.values() for text in texts]
+        return set(map(_letters, clean(probes)))
 
-    others = (row["text"] for name in ("teacher-labeled", "unlabeled") for row in corpus(name))
-    texts = [row["text"] for row in official] + [text for text in others if text not in reserved]
-    texts = list(dict.fromkeys(texts))
-    unreadable = clean_block(texts).unreadable(chinese=True)
-    write(
-        work / "pool.jsonl",
-        ({"text": t} for t, bad in zip(texts, unreadable, strict=True) if not bad),
-    )
+
+def _letters(text: str) -> str:
+    """A probe with other punctuation is still that probe."""
+    return re.sub(r"\W", "", text) or text
