@@ -23,10 +23,10 @@ import openpyxl
 
 import senticli
 from senticli.attributes.provinces import PROVINCES
+from senticli.evaluation.metrics import confusion
 from senticli.posts import Posts
 from senticli.reporting.statistics import corrected_shares, shares_of
 from senticli.studies.synthetic import synthetic_posts
-from senticli.training.metrics import confusion
 
 Record = dict[str, Any]
 
@@ -69,7 +69,7 @@ def coverage(folder: str) -> None:
     for corpus, column, target in POPULATIONS:
         records = [record for record in read(folder, corpus) if record.get(column)]
         classes = model.targets[target]
-        predictions = model.judge(Posts([record["text"] for record in records]))
+        predictions = model.classify(Posts([record["text"] for record in records]))
         judged = predictions.skipped == 0
         truth = np.array([classes.index(record[column]) for record in records])[judged]
         guess = predictions.probabilities[target].argmax(axis=1)[judged]

@@ -16,6 +16,8 @@ from speed_inputs import AUTHORS, SENTICLI
 from speed_timing import RATES, Bench, Command, table
 
 import senticli
+from senticli.exports.export import Export
+from senticli.exports.options import ReadOptions
 
 
 def _compared(bench: Bench, what: str, commands: dict[str, Command]) -> str:
@@ -136,11 +138,15 @@ def stages(bench: Bench) -> str:
 def _stage_costs(bench: Bench, name: str) -> Counter[str]:
     import gc
 
-    from senticli.exports.export import open_export
-    from senticli.labeling.writers import writer_for
-    from senticli.labeling.writers.writer import fields_of
+    pass
+    from senticli.formats.table import writer_for
 
-    model, export = senticli.load(name), open_export(bench.inputs.posts(bench.arguments.posts))
+    pass
+
+    model, export = (
+        senticli.load(name),
+        Export(bench.inputs.posts(bench.arguments.posts), ReadOptions()),
+    )
     seconds, count, blocks = Counter[str](), 0, islice(export.blocks(), 50)
 
     @contextmanager
@@ -156,16 +162,16 @@ def _stage_costs(bench: Bench, name: str) -> Counter[str]:
             if not (block := next(blocks, None)):
                 break
         with stage("Parsing records"):
-            records = export.parser.parse(block, model.attributes)
+            parsed = export.parser.parse(block, model.attributes)
         with stage("Texts and typed attributes"):
-            posts = export.parser.posts(records, model.attributes)
+            posts = parsed.posts(model.attributes)
         with stage("Cleaning"):
             model.prepare(posts)
         with stage("Words, tokens and network"):
-            predictions = model.judge(posts)
+            predictions = model.classify(posts)
         with stage("Formatting"):
-            writer_for("jsonl").encode(records, fields_of(predictions, "pred_", False))
-        count += len(records)
+            writer_for("jsonl").encode(parsed.records, predictions.fields())
+        count += len(posts)
     gc.enable()
-    seconds["Words, tokens and network"] -= seconds["Cleaning"]  # `judge` cleans too
+    seconds["Words, tokens and network"] -= seconds["Cleaning"]  # `classify` cleans too
     return Counter({title: spent / count * 1e6 for title, spent in seconds.items()})

@@ -17,7 +17,8 @@ from typing import Any
 from speed_peers import splitter
 
 from senticli.attributes.provinces import PROVINCES
-from senticli.model.folder import locate, read_manifest
+from senticli.model.folder import read_manifest
+from senticli.model.lookup import find_model
 
 SENTICLI = (sys.executable, "-m", "senticli")
 AUTHORS = 2_000_000
@@ -164,4 +165,4 @@ class Inputs:
             command += ["--epochs", "2", "--force"]  # more would add time and no speed
             subprocess.run(command, check=True)
 
-        return self._kept(f"ucrnn-{read_manifest(locate('weibo')).fingerprint}", train)
+        return self._kept(f"ucrnn-{read_manifest(find_model('weibo').folder).fingerprint}", train)

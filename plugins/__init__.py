@@ -1,7 +1,16 @@
 """The built-in plugins. They reach the core through an entry point, like anyone's."""
 
-from senticli.hookspecs import Classifier, Extractor, Recipe, Segmenter, hookimpl
-from senticli_plugins import parts, recipes
+from importlib.resources import files
+
+from senticli.plugin import Classifier, Extractor, NamedModel, Recipe, Segmenter, hookimpl
+
+from . import parts, recipes
+
+_SHIPPED = {
+    "weibo": "The default: UCRNN, with character n-grams",
+    "weibo-fast": "Character n-grams alone, for the largest exports",
+    "weibo-bert": "A transformer: the most accurate, and far slower",
+}
 
 
 @hookimpl
@@ -22,3 +31,10 @@ def senticli_recipes() -> list[Recipe]:
 @hookimpl
 def senticli_segmenters() -> list[Segmenter]:
     return parts.SEGMENTERS
+
+
+@hookimpl
+def senticli_models() -> list[NamedModel]:
+    """Return the shipped models."""
+    root = files("senticli_models")
+    return [NamedModel(name, summary, str(root / name)) for name, summary in _SHIPPED.items()]

@@ -4,9 +4,10 @@ from itertools import pairwise
 
 from torch import Tensor, nn
 
-from senticli.hookspecs import Settings
-from senticli_plugins.embeddings import table
-from senticli_plugins.encoders import AttributeEncoder
+from senticli.plugin import Settings
+
+from .embeddings import table
+from .encoders import AttributeEncoder
 
 
 class AttributeMLP(nn.Module):

@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from senticli.errors import unknown
-from senticli.hookspecs import Settings
-from senticli_plugins.embeddings import table
-from senticli_plugins.encoders import WordEncoder
+from senticli.plugin import Settings, unknown
+
+from .embeddings import table
+from .encoders import WordEncoder
 
 State = tuple[Tensor, Tensor]
 

@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from senticli.hookspecs import Settings
-from senticli_plugins.embeddings import table
-from senticli_plugins.hashing import NgramEncoder
+from senticli.plugin import Settings
+
+from .embeddings import table
+from .hashing import NgramEncoder
 
 
 class CharNgrams(nn.Module):

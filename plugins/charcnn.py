@@ -7,9 +7,10 @@ characters and posts are short, so here a character has a vector, and a post its
 from torch import Tensor, nn
 from torch.nn.functional import max_pool1d, pad
 
-from senticli.hookspecs import Settings
-from senticli_plugins.alphabet import CharacterEncoder
-from senticli_plugins.embeddings import table
+from senticli.plugin import Settings
+
+from .embeddings import table
+from .encoders import CharacterEncoder
 
 _POOLED_LAYERS = 2  # the first two; the last is pooled over the whole post
 _POOL = 3

@@ -1,15 +1,21 @@
-"""The encoders that several extractors share: word ids and attribute ids."""
+"""The encoders with a vocabulary: of words, of characters and of attribute tokens."""
 
 from collections import Counter
 from typing import Any
 
 import numpy as np
 
-from senticli.attributes.tokens import missing
-from senticli.hookspecs import Settings
-from senticli.model.encoder import Arrays, Encoder, Ragged
-from senticli.model.prepared import Prepared
-from senticli.text.vocabulary import PADDING, UNKNOWN, Vocabulary
+from senticli.plugin import (
+    PADDING,
+    UNKNOWN,
+    Arrays,
+    Encoder,
+    Prepared,
+    Ragged,
+    Settings,
+    Vocabulary,
+    missing_token,
+)
 
 _FIRST_HAN = "\u3400"
 
@@ -66,7 +72,7 @@ class AttributeEncoder(Encoder):
         return len(self.state["missing"])
 
     def fit(self, posts: Prepared) -> None:
-        self.state["missing"] = list(map(missing, posts.attributes))
+        self.state["missing"] = list(map(missing_token, posts.attributes))
         self.tokens.add(self.state["missing"])
         for tokens in posts.tokens.values():
             self.tokens.add_frequent(Counter(tokens), self.settings["min_token_count"])
@@ -74,3 +80,29 @@ class AttributeEncoder(Encoder):
     def encode(self, posts: Prepared) -> Arrays:
         ids = np.stack([self.tokens.ids(tokens) for tokens in posts.tokens.values()], axis=1)
         return {"attributes": np.where(ids > UNKNOWN, ids, self.tokens.ids(self.state["missing"]))}
+
+
+class CharacterEncoder(Encoder):
+    """`characters`: [posts, steps]."""
+
+    def __init__(self, settings: Settings, state: dict[str, Any]) -> None:
+        super().__init__(settings, state)
+        self.alphabet = Vocabulary(state.setdefault("alphabet", []))
+
+    def fit(self, posts: Prepared) -> None:
+        self.alphabet.add_frequent(Counter("".join(posts.texts)), self.settings["min_count"])
+
+    def encode(self, posts: Prepared) -> Arrays:
+        lengths = np.fromiter(map(len, posts.texts), np.int64, len(posts))
+        return {"characters": Ragged(self.alphabet.ids("".join(posts.texts)), lengths)}
+
+
+class SerialEncoder(WordEncoder, AttributeEncoder):
+    """Both `words` and `attributes`."""
+
+    def fit(self, posts: Prepared) -> None:
+        WordEncoder.fit(self, posts)
+        AttributeEncoder.fit(self, posts)
+
+    def encode(self, posts: Prepared) -> Arrays:
+        return WordEncoder.encode(self, posts) | AttributeEncoder.encode(self, posts)

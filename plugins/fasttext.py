@@ -2,9 +2,10 @@
 
 from torch import Tensor, nn
 
-from senticli.hookspecs import Settings
-from senticli_plugins.embeddings import table
-from senticli_plugins.hashing import TfidfEncoder
+from senticli.plugin import Settings
+
+from .embeddings import table
+from .hashing import TfidfEncoder
 
 
 class FastText(nn.Module):

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from senticli.hookspecs import Settings
+from senticli.plugin import Settings
 
 
 class Gated(nn.Module):

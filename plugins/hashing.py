@@ -4,8 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from senticli.model.encoder import Arrays, Encoder, Ragged
-from senticli.model.prepared import Prepared
+from senticli.plugin import Arrays, Encoder, Prepared, Ragged
 
 _MIX = np.uint32(0x9E3779B1)  # 2^32 over the golden ratio: Knuth's multiplicative hash
 _ASIDE = np.uint32(1 << 21)  # just above every code point

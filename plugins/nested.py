@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor
 
-from senticli.errors import UsageError
-from senticli.hookspecs import Settings
-from senticli_plugins.concat import Concat
+from senticli.plugin import Settings, UsageError
+
+from .concat import Concat
 
 
 class Nested(Concat):

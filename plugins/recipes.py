@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from senticli.hookspecs import Recipe
+from senticli.plugin import Recipe
 
 #: The paper's procedure: GloVe and word2vec vectors of the training data, batches of 64, 0.001.
 _PAPER = {"train.vectors": "glove", "train.batch": 64, "train.lr": 0.001}

@@ -3,9 +3,7 @@
 import io
 from functools import partial
 
-from senticli.hookspecs import Settings
-from senticli.text.cleaning import clean
-from senticli.text.words import Cut
+from senticli.plugin import Cut, Settings, clean
 
 
 def rjieba(settings: Settings) -> Cut:

@@ -2,10 +2,11 @@
 
 from torch import Tensor, nn
 
-from senticli.hookspecs import Settings
-from senticli_plugins.attribute_cnn import AttributeCNN
-from senticli_plugins.bilstm import BiLSTM
-from senticli_plugins.serial_encoder import SerialEncoder
+from senticli.plugin import Settings
+
+from .attribute_cnn import AttributeCNN
+from .bilstm import BiLSTM
+from .encoders import SerialEncoder
 
 
 class Serial(BiLSTM):
@@ -19,7 +20,7 @@ class Serial(BiLSTM):
     def attribute_vectors(self) -> nn.Embedding:
         return self.cnn.attribute_vectors
 
-    def forward(self, words: Tensor, attributes: Tensor) -> Tensor:
+    def forward(self, words: Tensor, attributes: Tensor) -> Tensor:  # type: ignore[override]
         start = self.start(self.cnn(attributes)).unsqueeze(0)  # [1, batch, 4 * hidden]
         h, c, back_h, back_c = (part.contiguous() for part in start.chunk(4, dim=2))
         return super().forward(words, ((h.tanh(), c), (back_h.tanh(), back_c)))

@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from senticli.hookspecs import Settings
-from senticli_plugins.embeddings import table
-from senticli_plugins.encoders import WordEncoder
+from senticli.plugin import Settings
+
+from .embeddings import table
+from .encoders import WordEncoder
 
 
 class TextCNN(nn.Module):

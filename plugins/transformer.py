@@ -5,8 +5,9 @@ import re
 import torch
 from torch import Tensor, nn
 
-from senticli.hookspecs import Settings
-from senticli_plugins.wordpieces import WordpieceEncoder, pretrained, require_transformers
+from senticli.plugin import Settings
+
+from .wordpieces import WordpieceEncoder, pretrained, require_transformers
 
 #: A model folder may be a stranger's, and these keys would have transformers fetch code.
 _UNSAFE = ("auto_map", "implementation", "quantization", "kernel")

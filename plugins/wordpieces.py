@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from senticli.errors import SenticliError
-from senticli.model.encoder import Arrays, Encoder, Ragged
-from senticli.model.prepared import Prepared
+from senticli.plugin import Arrays, Encoder, Prepared, Ragged, SenticliError
 
 
 def require_transformers() -> None:

@@ -10,16 +10,16 @@ __version__ = "0.2.0"
 
 _HOMES = {
     "SenticliError": "senticli.errors",
-    "ablate": "senticli.studies.ablation",
-    "compare": "senticli.studies.comparison",
-    "embed": "senticli.training.embedding",
-    "evaluate": "senticli.studies.evaluation",
-    "explain": "senticli.reporting.explanation",
-    "label": "senticli.labeling.api",
-    "load": "senticli.model.model",
-    "report": "senticli.reporting.api",
-    "sample": "senticli.reporting.api",
-    "train": "senticli.training.api",
+    "ablate": "senticli.studies",
+    "compare": "senticli.studies",
+    "embed": "senticli.vectors",
+    "evaluate": "senticli.evaluation",
+    "explain": "senticli.model",
+    "label": "senticli.labeling",
+    "load": "senticli.model",
+    "report": "senticli.reporting",
+    "sample": "senticli.reporting",
+    "train": "senticli.training",
 }
 __all__ = list(_HOMES)
 

@@ -16,11 +16,21 @@ class UsageError(SenticliError):
     exit_status = 2
 
 
+class NoPostsError(SenticliError):
+    """The file holds something other than posts, so a run over a folder leaves it out."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:
     """The error for a mistyped name, with the nearest match and the choices."""
     choices = list(known)
     folded = {choice.casefold(): choice for choice in choices}
     near = get_close_matches(name.casefold(), folded, n=1)
     guess = f" Did you mean '{folded[near[0]]}'?" if near else ""
-    shown = ", ".join(choices[:40]) + (", ..." if len(choices) > 40 else "")
-    return UsageError(f"There is no {kind} '{name}'.{guess}\nChoices: {shown or 'none'}.")
+    shown = listing(choices, longest=None) or "none"
+    return UsageError(f"There is no {kind} '{name}'.{guess}\nChoices: {shown}.")
+
+
+def listing(names: Iterable[str], longest: int | None = 30, most: int = 40) -> str:
+    """Return the first `most` names, each cut to `longest` characters, for a message."""
+    shown = [name[:longest] for name in names]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")

@@ -1,4 +1,4 @@
-"""The whole plugin contract: four hooks that return light specs.
+"""The five plugin hooks, and the light specs that they return. Plugins import `senticli.plugin`.
 
 A spec names its code as "module:object", which is imported only when the part is used, so that
 registering a plugin never imports torch. `settings` are defaults that `--set NAME.KEY=` changes.
@@ -6,6 +6,7 @@ registering a plugin never imports torch. `settings` are defaults that `--set NA
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any, Literal
 
 import pluggy
@@ -14,6 +15,12 @@ hookspec = pluggy.HookspecMarker("senticli")
 hookimpl = pluggy.HookimplMarker("senticli")
 
 Settings = Mapping[str, Any]
+
+#: `--from` keeps the rows of matching classes in a classifier's parameters whose names start so.
+OUTPUT_PREFIX = "output"
+
+#: An encoder's vocabulary -> the table of its network that vectors can start.
+TABLES = {"words": "word_vectors", "tokens": "attribute_vectors"}
 
 
 class FileText(str):
@@ -26,7 +33,7 @@ class Extractor:
 
     name: str
     summary: str
-    encoder: str  # a torch-free subclass of senticli.model.encoder.Encoder
+    encoder: str  # a torch-free subclass of Encoder
     network: str  # Module(encoder, settings), with .width and forward(**arrays) -> [batch, width]
     settings: Settings = field(default_factory=dict)
     reads: Literal["text", "attributes", "both"] = "text"
@@ -34,6 +41,7 @@ class Extractor:
     inherits: str | None = None  # a trained model's branch that this one can start from
     needs: tuple[str, ...] = ()  # settings without which `plugins check` passes over it
     quantized: bool = False  # for a large network: store and label with 8-bit matrices
+    sizes: tuple[str, ...] = ()  # settings that must be above 0
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,8 @@ class Classifier:
     network: str  # Module(widths, outputs, settings), with forward(branches) -> [batch, outputs]
     settings: Settings = field(default_factory=dict)
     exportable: bool = True
+    sizes: tuple[str, ...] = ()  # settings that must be above 0
+    warm_start_as: str | None = None  # what --from uses instead, if its settings fix the classes
 
 
 @dataclass(frozen=True)
@@ -56,7 +66,7 @@ class Recipe:
     extractors: tuple[str, ...]
     classifier: str = "concat"
     settings: Settings = field(default_factory=dict)
-    start: str | None = None  # the shipped model to start from, where the language fits
+    start: str | None = None  # the name of the model to start from, where the language fits
     warm_extractors: tuple[str, ...] = ()  # added when starting from a trained model
     warm_settings: Settings = field(default_factory=dict)  # likewise
 
@@ -69,6 +79,23 @@ class Segmenter:
     summary: str
     build: str  # build(settings) -> a function from a string to its words, losing no character
     settings: Settings = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class NamedModel:
+    """A model that `--model NAME` finds: a trained folder, or a `Predictor`.
+
+    A name that ends in a colon is a prefix, and stands for every name that starts with it.
+    """
+
+    name: str
+    summary: str
+    folder: str | PathLike[str] | None = None  # what `train` wrote
+    build: str | None = None  # or build(name) -> a Predictor; it gets what follows a prefix
+
+    def __post_init__(self) -> None:
+        if (self.folder is None) == (self.build is None):
+            raise ValueError(f"the model '{self.name}' needs either `folder` or `build`")
 
 
 @hookspec
@@ -92,4 +119,10 @@ def senticli_recipes() -> Iterable[Recipe]:
 @hookspec
 def senticli_segmenters() -> Iterable[Segmenter]:
     """Return this plugin's word segmenters."""
+    return ()
+
+
+@hookspec
+def senticli_models() -> Iterable[NamedModel]:
+    """Return this plugin's ready-made models."""
     return ()

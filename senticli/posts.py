@@ -1,8 +1,10 @@
 """Posts as they leave the reader: text as written, attributes as typed values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
+
+from senticli.options import Names, split_names
 
 #: The paper's twelve attributes, in its order: six of the author, six of the post.
 ATTRIBUTES = (
@@ -11,14 +13,11 @@ ATTRIBUTES = (
 )
 
 
-def named_attributes(attrs: str | Sequence[str] | None) -> tuple[str, ...] | None:
-    """The attributes that the user insists on, or None for whichever the data has."""
+def named_attributes(attrs: Names | None) -> tuple[str, ...] | None:
+    """Return the attributes that --attrs names, or None for all that there are."""
     if attrs is None or attrs == "all":
         return None
-    if attrs == "none":
-        return ()
-    names = attrs.replace("，", ",").split(",") if isinstance(attrs, str) else attrs
-    names = [name.strip() for name in names if name.strip()]
+    names = split_names(None if attrs == "none" else attrs)
     return tuple(dict.fromkeys(n.lower() if n.lower() in ATTRIBUTES else n for n in names))
 
 
@@ -33,16 +32,47 @@ class Posts:
 
     texts: list[str]
     attributes: dict[str, list[Any]] = field(default_factory=dict)
+    ids: list[str | None] = field(default_factory=list)
+    authors: list[str | None] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.ids = self.ids or [None] * len(self)
+        self.authors = self.authors or [None] * len(self)
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def __getitem__(self, rows: slice) -> "Posts":
-        return Posts(self.texts[rows], {name: v[rows] for name, v in self.attributes.items()})
+        attributes = {name: values[rows] for name, values in self.attributes.items()}
+        return Posts(self.texts[rows], attributes, self.ids[rows], self.authors[rows])
+
+    def attribute(self, name: str) -> list[Any]:
+        """Return an attribute's values, which are all None if the source lacks it."""
+        return self.attributes.get(name) or [None] * len(self)
 
     def take(self, rows: Iterable[int]) -> "Posts":
+        """Return the posts at these positions."""
         rows = list(rows)
-        return Posts(
-            [self.texts[row] for row in rows],
-            {name: [values[row] for row in rows] for name, values in self.attributes.items()},
-        )
+
+        def pick(values: list[Any]) -> list[Any]:
+            return [values[row] for row in rows]
+
+        attributes = {name: pick(values) for name, values in self.attributes.items()}
+        return Posts(pick(self.texts), attributes, pick(self.ids), pick(self.authors))
+
+    def extend(self, other: "Posts") -> None:
+        """Append other posts. An attribute that only one side has is None on the other."""
+        extend_columns(self.attributes, other.attributes, len(self), len(other))
+        self.texts += other.texts
+        self.ids += other.ids
+        self.authors += other.authors
+
+
+def extend_columns(
+    columns: dict[str, list[Any]], more: dict[str, list[Any]], rows: int, more_rows: int
+) -> None:
+    """Append `more` to `columns`, and fill a column that either lacks with None."""
+    for name in list(columns | more):
+        if name not in columns:
+            columns[name] = [None] * rows
+        columns[name] += more.get(name) or [None] * more_rows

@@ -11,9 +11,18 @@ import pluggy
 
 from senticli import hookspecs
 from senticli.errors import SenticliError, unknown
-from senticli.hookspecs import Classifier, Extractor, Recipe, Segmenter
+from senticli.hookspecs import Classifier, Extractor, NamedModel, Recipe, Segmenter
 
-KINDS = {"extractor": Extractor, "classifier": Classifier, "recipe": Recipe, "segmenter": Segmenter}
+#: The entry point of the built-in plugins.
+BUILTIN = "builtin"
+
+KINDS = {
+    "extractor": Extractor,
+    "classifier": Classifier,
+    "recipe": Recipe,
+    "segmenter": Segmenter,
+    "model": NamedModel,
+}
 
 
 @dataclass(frozen=True)
@@ -64,6 +73,18 @@ class Registry:
     def segmenter(self, name: str) -> Segmenter:
         return self.part("segmenter", name).spec
 
+    def model(self, name: str) -> NamedModel | None:
+        """Return the model that has this name or its prefix, if a plugin gives one."""
+        names = self.names("model")
+        prefix = "".join(name.partition(":")[:2])
+        found = next((one for one in (name, prefix) if one in names), None)
+        return None if found is None else self.part("model", found).spec
+
+    def names(self, kind: str, entry_point: str | None = None) -> list[str]:
+        """Return the names of all parts of a kind, or of those that one plugin gives."""
+        parts = (part for part in self.parts if entry_point in (None, part.entry_point))
+        return [part.spec.name for part in parts if part.kind == kind]
+
 
 def _parts(point: EntryPoint) -> list[Part]:
     manager = pluggy.PluginManager("senticli")
@@ -89,7 +110,7 @@ def registry() -> Registry:
     """All installed plugins, less the entry points named in SENTICLI_DISABLE_PLUGINS."""
     disabled = os.environ.get("SENTICLI_DISABLE_PLUGINS", "").split(",")
     points = [point for point in entry_points(group="senticli") if point.name not in disabled]
-    return Registry(sorted(points, key=lambda point: (point.name != "builtin", point.name)))
+    return Registry(sorted(points, key=lambda point: (point.name != BUILTIN, point.name)))
 
 
 def resolve(reference: str) -> Any:

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import senticli
 from senticli.cli.app import COMMANDS
 
 NAMES = [name for names in COMMANDS.values() for name in names]
@@ -16,24 +17,33 @@ def test_every_help_has_an_example(cli, name):
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "status", "message"),
     [
-        "--help",
-        "label nothing.jsonl",
-        "train nothing.jsonl -o m",
-        "train posts.jsonl -o m --recipe ucrn",
-        "eval nothing.jsonl",
-        "ablate nothing.jsonl --attrs age",
-        "report nothing.jsonl",
+        ("--help", 0, "Usage: senticli"),
+        ("lable posts.jsonl", 2, "Did you mean 'label'"),
+        ("label nothing.jsonl", 1, "There is no file or folder nothing.jsonl"),
+        ("label posts.jsonl -o out.pdf", 2, "names no format"),
+        ("label posts.jsonl --model wiebo", 2, "Did you mean 'weibo'?"),
+        ("label posts.jsonl --map text", 2, "--map takes KEY=VALUE"),
+        ("train nothing.jsonl -o m", 1, "There is no file or folder nothing.jsonl"),
+        ("train posts.jsonl -o m --recipe ucrn", 2, "Did you mean 'ucrnn'?"),
+        ("train posts.jsonl", 2, "--output"),
+        ("eval nothing.jsonl", 1, "There is no file or folder nothing.jsonl"),
+        ("ablate nothing.jsonl --attrs age", 1, "There is no file or folder nothing.jsonl"),
+        ("compare --sizes many", 2, "--sizes takes numbers"),
+        ("report nothing.jsonl", 1, "There is no file or folder nothing.jsonl"),
+        ("report posts.jsonl", 1, "has no labels"),
     ],
 )
-def test_help_and_usage_errors_come_before_slow_imports(tmp_path, arguments):
+def test_help_and_mistakes_end_rightly_before_slow_imports(tmp_path, arguments, status, message):
     (tmp_path / "posts.jsonl").write_text('{"text": "a"}')
     command = [sys.executable, "-X", "importtime", "-m", "senticli", *arguments.split()]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert not imported & {"torch", "pandas", "sklearn", "scipy", "onnxruntime"}
     assert "Traceback" not in result.stderr
+    assert result.returncode == status
+    assert message in result.stdout + result.stderr
 
 
 @pytest.mark.parametrize(
@@ -45,3 +55,9 @@ def test_output_fits_a_plain_gbk_console(arguments):
     output = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
     assert b"\x1b" not in output
     assert "???" not in output.decode("gbk")
+
+
+@pytest.mark.parametrize("name", ["label", "evaluate", "embed", "compare", "report"])
+def test_a_mistyped_keyword_is_named(name):
+    with pytest.raises(senticli.SenticliError, match="Did you mean 'encoding'"):
+        getattr(senticli, name)("posts.jsonl", encodng="gbk")

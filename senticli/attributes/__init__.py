@@ -1,1 +1,29 @@
 """Raw values -> typed values (`values`) -> tokens (`tokens`), a whole column at a time."""
+
+from senticli.attributes.bands import age_band, count_band, follower_band
+from senticli.attributes.counts import read_count
+from senticli.attributes.devices import brand
+from senticli.attributes.provinces import PROVINCES
+from senticli.attributes.regions import province
+from senticli.attributes.times import CHINA, read_time, zone_named
+from senticli.attributes.tokens import attribute_tokens, missing_token
+from senticli.attributes.values import COUNTS, ages, parse_cells, unparsed
+
+__all__ = [
+    "CHINA",
+    "COUNTS",
+    "PROVINCES",
+    "age_band",
+    "ages",
+    "attribute_tokens",
+    "brand",
+    "count_band",
+    "follower_band",
+    "missing_token",
+    "parse_cells",
+    "province",
+    "read_count",
+    "read_time",
+    "unparsed",
+    "zone_named",
+]

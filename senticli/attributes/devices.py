@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from senticli.attributes.cells import written
+from senticli.cells import cell_value
 
 #: Brand -> what its clients are called. The first match wins, so Apple leads (a personalized
 #: `小米的iPhone` is an iPhone), sub-brands precede their parents and platforms come last.
@@ -41,7 +41,7 @@ _WRAPPING = re.compile(r"<[^<>]*(?:>|$)")
 def read_device(text: str) -> str | None:
     """The client's name as written, without the link and the 来自 around it."""
     name = unescape(_WRAPPING.sub("", text)).strip().removeprefix("来自").lstrip(":：")
-    return written(name) or None
+    return cell_value(name) or None
 
 
 def brand(device: str) -> str | None:

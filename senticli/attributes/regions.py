@@ -2,8 +2,8 @@
 
 import re
 
-from senticli.attributes.cells import MISSING
 from senticli.attributes.provinces import PROVINCES
+from senticli.cells import MISSING
 
 _NAMES = {
     alias.lower(): name

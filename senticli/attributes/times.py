@@ -6,7 +6,7 @@ from typing import Any
 from unicodedata import normalize
 from zoneinfo import ZoneInfo, available_timezones
 
-from senticli.attributes.cells import written
+from senticli.cells import cell_value
 from senticli.errors import UsageError, unknown
 
 CHINA = timezone(timedelta(hours=8))
@@ -95,7 +95,7 @@ def _moment(cell: Any, zone: tzinfo) -> datetime | date | None:
             return datetime.fromisoformat(cell)
         except ValueError:
             pass  # it has a tail, as in "2020-06-04 23:57 来自 iPhone"
-    text = written(cell)
+    text = cell_value(cell)
     if match := _NUMBER.fullmatch(text):
         return _from_number(text, len(match[1]), zone)
     if match := _API.fullmatch(text):

@@ -8,9 +8,9 @@ from functools import lru_cache, partial
 from typing import Any
 
 from senticli.attributes.bands import Bands, age_band, count_band
-from senticli.attributes.cells import Memo
 from senticli.attributes.devices import brand
 from senticli.attributes.values import COUNTS
+from senticli.cells import Memo
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
@@ -20,11 +20,11 @@ _BANDS = {"age": age_band, **dict.fromkeys(COUNTS, count_band)}
 _LARGEST_CODE = 20  # whole numbers up to here are usually levels or codes, and stay apart
 
 
-def missing(name: str) -> str:
+def missing_token(name: str) -> str:
     return f"{name}="
 
 
-def tokens(name: str, values: Sequence[Any]) -> list[str]:
+def attribute_tokens(name: str, values: Sequence[Any]) -> list[str]:
     if name in _BANDS:
         return _banded(name, _BANDS[name], values)
     if name == "time":
@@ -33,13 +33,13 @@ def tokens(name: str, values: Sequence[Any]) -> list[str]:
 
 
 def _banded(name: str, bands: Bands, numbers: Sequence[int | None]) -> list[str]:
-    absent, starts = missing(name), bands.starts
+    absent, starts = missing_token(name), bands.starts
     names = [f"{name}={band}" for band in bands.names]
     return [absent if n is None else names[bisect_right(starts, n)] for n in numbers]
 
 
 def _times(times: Sequence[date | None]) -> list[str]:
-    absent = missing("time")
+    absent = missing_token("time")
     return [
         _HOURS[time.weekday()][time.hour]
         if isinstance(time, datetime)
@@ -70,7 +70,9 @@ _WORDS: dict[str, Callable[[str], str]] = {
 
 
 def _token(name: str, value: Any) -> str:
-    return missing(name) if value is None else f"{name}={_WORDS.get(name, _other)(str(value))}"
+    return (
+        missing_token(name) if value is None else f"{name}={_WORDS.get(name, _other)(str(value))}"
+    )
 
 
 @lru_cache(maxsize=64)

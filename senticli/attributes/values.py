@@ -5,11 +5,11 @@ from datetime import date, tzinfo
 from itertools import repeat
 from typing import Any
 
-from senticli.attributes.cells import Memo, written
 from senticli.attributes.counts import LARGEST, read_count
 from senticli.attributes.devices import read_device
 from senticli.attributes.regions import read_location, read_place, without_caption
 from senticli.attributes.times import CHINA, read_birthday, read_time
+from senticli.cells import Memo, cell_value
 
 COUNTS = ("posts", "following", "followers", "likes", "reposts", "comments")
 
@@ -32,7 +32,7 @@ def _read_other(text: str) -> str:
 
 
 def _of_cells(read: Callable[[str], Any]) -> Memo:
-    return Memo(lambda cell: read(text) if (text := written(cell)) else None)
+    return Memo(lambda cell: read(text) if (text := cell_value(cell)) else None)
 
 
 _COUNT, _OTHER = _of_cells(read_count), _of_cells(_read_other)
@@ -46,7 +46,7 @@ _READERS = {
 }
 
 
-def parse(name: str, raw: Sequence[Any], zone: tzinfo = CHINA) -> list[Any]:
+def parse_cells(name: str, raw: Sequence[Any], zone: tzinfo = CHINA) -> list[Any]:
     """The typed value of each cell, or None. `name` is an attribute, "birthday" or any column."""
     if name == "time":
         return list(map(read_time, raw, repeat(zone)))
@@ -77,13 +77,13 @@ def ages(birthdays: Sequence[Any], times: Sequence[date | None]) -> list[int | N
         posted.year - born.year - (32 * (posted.month - born.month) < born.day - posted.day)
         if born and posted
         else 0
-        for born, posted in zip(parse("birthday", birthdays), times, strict=True)
+        for born, posted in zip(parse_cells("birthday", birthdays), times, strict=True)
     ]
     return [age if YOUNGEST <= age <= OLDEST else None for age in years]
 
 
-_BLANK = Memo(lambda cell: not written(cell))
-_BLANK_REGION = Memo(lambda cell: not without_caption(written(cell)))
+_BLANK = Memo(lambda cell: not cell_value(cell))
+_BLANK_REGION = Memo(lambda cell: not without_caption(cell_value(cell)))
 
 
 def unparsed(name: str, raw: Sequence[Any], values: Sequence[Any]) -> list[Any]:

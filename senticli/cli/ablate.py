@@ -1,80 +1,37 @@
-from pathlib import Path
-from typing import Annotated, Any
+"""`senticli ablate`."""
 
-import typer
+from typing import Any
 
-from senticli.cli import options as shared
-
-
-@shared.reads_posts
-def command(
-    attrs: Annotated[str, typer.Option(metavar="A,B|all", help="The attributes to study.")],
-    data: Annotated[
-        list[Path] | None, typer.Argument(help="Labeled posts; synthetic ones if unset.")
-    ] = None,
-    recipes: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Other recipes to try on all the attributes.")
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="DIR", help="For results; ablation-ID if unset."),
-    ] = None,
-    repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Seeds for each fold.")] = 1,
-    json: shared.Json = False,
-    force: shared.Force = False,
-    seed: shared.Seed = 0,
-    workers: shared.Workers = None,
-    start: shared.Start = None,
-    recipe: shared.Recipe = None,
-    extractor: shared.Extractors = None,
-    classifier: shared.Classifier = None,
-    settings: shared.Set = None,
-    target: shared.Target = None,
-    classes: shared.Classes = None,
-    **reading: Any,
-) -> None:
-    """Find out which attributes help.
-
-    Example: senticli ablate labeled.jsonl --attrs age,location
-    """
-    from senticli.cli.study_output import StudyProgress, show_caveats, show_files
-    from senticli.exports.sources import find_inputs
-    from senticli.studies.ablation import ablate
-
-    with StudyProgress() as progress:
-        results: Any = ablate(
-            find_inputs(data) if data else None,
-            attrs=attrs,
-            recipes=shared.listed(recipes),
-            recipe=recipe,
-            extractors=extractor or (),
-            classifier=classifier,
-            settings=shared.pairs("--set", settings),
-            start=start,
-            target=target or (),
-            classes=shared.pairs("--classes", shared.listed(classes)),
-            seed=seed,
-            repeats=repeats,
-            workers=workers,
-            output=output or "ablation-{study}",
-            force=force,
-            listener=progress,
-            **reading,
-        ).attrs
-    show_files(results, f"senticli ablate my-labels.csv --attrs {attrs}")
-    show_caveats(results, json)
-    if not json:
-        _show(results)
+from senticli.cli.console import err, out, plain, print_json, say, table
+from senticli.cli.options import Json, options_of
+from senticli.cli.progress import TerminalListener
+from senticli.options import PathName
+from senticli.studies import LEGEND, ablate, ablation_table, caveats, rows_by
 
 
-def _show(results: dict[str, Any]) -> None:
-    from senticli.cli.console import out, plain, table
-    from senticli.studies import tables
-
-    for baseline, rows in tables.by("baseline", results["variants"]).items():
-        out.print("", table(*tables.ablation_table(rows), title=f"Against {baseline}"), "")
+@options_of(ablate)
+def command(as_json: Json = False, output: PathName = "ablation-{study}", **arguments: Any) -> None:
+    """Example: senticli ablate labeled.jsonl --attrs age,location"""
+    with TerminalListener() as listener:
+        results: Any = ablate(**arguments, output=output, listener=listener).attrs
+    show_study(results, as_json, f"senticli ablate my-labels.csv --attrs {arguments['attrs']}")
+    if as_json:
+        return
+    for baseline, rows in rows_by("baseline", results["variants"]).items():
+        out.print("", table(*ablation_table(rows), title=f"Against {baseline}"), "")
         for line in filter(None, (row["conclusion"] for row in rows)):
             out.print(plain(line))
-    out.print("", plain(tables.LEGEND, "dim"), "", sep="\n")
+    out.print("", plain(LEGEND, "dim"), "", sep="\n")
     out.print(plain(f"The best variant is {results['best']}. To train it:"))
     out.print(plain(results["command"], "bold"), soft_wrap=True)
+
+
+def show_study(results: dict[str, Any], as_json: bool, with_own_file: str) -> None:
+    """Say where a study's results are and what a reader must know first, or print them all."""
+    say(f"Saved results.html, results.csv and results.json in {results['folder']}")
+    if results["synthetic"]:
+        say(f"These posts were synthetic. For your own: {with_own_file}")
+    for line in caveats(results):
+        (err if as_json else out).print(plain(line, "yellow"))
+    if as_json:
+        print_json(results)

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from inspect import getdoc
 from typing import Annotated, Any
 
 import typer
@@ -12,12 +13,28 @@ from typer.core import TyperCommand, TyperGroup
 from senticli import __version__
 from senticli.errors import SenticliError
 
-#: Help panel -> commands. Each is the object `command` in the module of its name.
+#: Help panel -> command -> what it does. Each is the object `command` in the module of its name.
 COMMANDS = {
-    "Label": ("label", "inspect", "explain"),
-    "Report": ("report", "sample"),
-    "Train": ("train", "eval", "embed", "models"),
-    "Study": ("ablate", "compare", "plugins"),
+    "Label": {
+        "label": "Add sentiment and emotion to every post of an export.",
+        "inspect": "Show how an export is read: columns, fill rates, faults and first posts.",
+        "explain": "Show what each word and attribute adds to a post's labels.",
+    },
+    "Report": {
+        "report": "Turn labeled posts into one offline page of findings.",
+        "sample": "Draw random posts for people to code.",
+    },
+    "Train": {
+        "train": "Train a model on your own labels.",
+        "eval": "Score a model against people's labels.",
+        "embed": "Train word vectors on your posts, for `train --vectors`.",
+        "models": "List the installed models and those in this folder, or describe one.",
+    },
+    "Study": {
+        "ablate": "Find out which attributes help.",
+        "compare": "Compare the paper's six models, trained from scratch.",
+        "plugins": "List, start and check plugins.",
+    },
 }
 
 
@@ -56,7 +73,8 @@ def _program(
     """
 
 
-def build_app() -> typer.Typer:
+def _build_app(asked: str | None) -> typer.Typer:
+    """Return the program. Only the command that is `asked` for is imported, to start fast."""
     app = typer.Typer(
         cls=_Program,
         callback=_program,
@@ -65,22 +83,28 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for panel, names in COMMANDS.items():
-        for name in names:
+    for panel, summaries in COMMANDS.items():
+        for name, summary in summaries.items():
+            if name != asked:
+                app.command(name, help=summary, rich_help_panel=panel)(lambda: None)
+                continue
             command = import_module(f"senticli.cli.{name}").command
             if isinstance(command, typer.Typer):
-                app.add_typer(command, name=name, rich_help_panel=panel)
+                app.add_typer(command, name=name, help=f"{summary}\n\n{command.info.help}")
             else:
-                app.command(name, cls=_Command, rich_help_panel=panel)(command)
+                app.command(name, cls=_Command, help=f"{summary}\n\n{getdoc(command)}")(command)
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run the program. An error that the user can mend ends it with a message and its status."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    asked = next((word for word in arguments if not word.startswith("-")), None)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a GBK console can't show every post
     try:
-        build_app()(arguments, prog_name="senticli")
+        _build_app(asked)(arguments, prog_name="senticli")
     except (SenticliError, OSError) as error:
         from senticli.cli.console import show_error
 

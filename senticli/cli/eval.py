@@ -1,55 +1,21 @@
-from pathlib import Path
-from typing import Annotated, Any
+"""`senticli eval`."""
 
-import typer
+from typing import Any
 
-from senticli.cli import options as shared
+from senticli.cli.console import out, plain, print_json, say, table
+from senticli.cli.options import Json, options_of
+from senticli.evaluation import evaluate
 
 _OVERALL = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "kappa": "Cohen's kappa"}
 
 
-@shared.reads_posts
-def command(
-    data: Annotated[list[Path], typer.Argument(help="Files of labeled posts.")],
-    model: shared.Model = "weibo",
-    attrs: shared.Attrs = None,
-    only: Annotated[
-        str | None,
-        typer.Option(metavar="CLASS,CLASS", help="Score these classes' rows, choosing among them."),
-    ] = None,
-    json: shared.Json = False,
-    device: shared.Device = "cpu",
-    target: shared.Target = None,
-    classes: shared.Classes = None,
-    **reading: Any,
-) -> None:
-    """Score a model against people's labels.
-
-    Example: senticli eval coded.xlsx --model weibo
-    """
-    from senticli.cli.console import print_json, say
-    from senticli.exports.sources import find_inputs
-    from senticli.model.folder import locate
-
-    inputs = find_inputs(data)
-    locate(model)
-    given = shared.pairs("--classes", shared.listed(classes))
-
-    from senticli.studies.evaluation import evaluate
-
-    results = evaluate(
-        inputs,
-        model=model,
-        attrs=attrs,
-        only=shared.listed(only),
-        target=target or (),
-        classes=given,
-        device=device,
-        **reading,
-    )
+@options_of(evaluate)
+def command(as_json: Json = False, **arguments: Any) -> None:
+    """Example: senticli eval coded.xlsx --model weibo"""
+    results = evaluate(**arguments)
     for note in results["notes"]:
         say(note)
-    if json:
+    if as_json:
         print_json(results)
         return
     for name, card in results["targets"].items():
@@ -57,13 +23,12 @@ def command(
 
 
 def _show(title: str, card: dict[str, Any]) -> None:
-    from senticli.cli.console import out, plain, table
-
     cards = {"All rows": card}
     if fresh := card["without_trained_on"]:
         cards[f"The {fresh['n']:,} not trained on"] = fresh
     overall = [[label, *(_span(c, key) for c in cards.values())] for key, label in _OVERALL.items()]
-    overall.append(["Calibration error", *(f"{one['ece']:.3f}" for one in cards.values())])
+    if card["ece"] is not None:
+        overall.append(["Calibration error", *(f"{one['ece']:.3f}" for one in cards.values())])
     out.print("", table(["", *cards], overall, title=title))
 
     by_class = [
@@ -79,11 +44,11 @@ def _show(title: str, card: dict[str, Any]) -> None:
     width = len(header) if card["skipped"] else -1
     counts = [[name, *row, skipped][:width] for name, row, skipped in parts]
     out.print("", table(header[:width], counts, title="Confusion matrix"), "")
-    for line in _remarks(card):
+    for line in _notes(card):
         out.print(plain(line))
 
 
-def _remarks(card: dict[str, Any]) -> list[str]:
+def _notes(card: dict[str, Any]) -> list[str]:
     lines = []
     if card["skipped"]:
         lines.append(f"The model skipped {card['skipped']:,} posts, which count as wrong.")

@@ -2,44 +2,31 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-import typer
-
-from senticli.cli import options as shared
-from senticli.exports.options import ReadOptions
-from senticli.exports.sources import find_inputs
-
-if TYPE_CHECKING:
-    from senticli.exports.inspection import Inspection
-    from senticli.posts import Posts
+from senticli.cli.console import out, plain, print_json, say, table
+from senticli.cli.options import Json, options_of
+from senticli.exports import Inspection, inspect_export, open_exports
+from senticli.model import SKIP_REASONS, Preparation
+from senticli.options import Target, input_files
+from senticli.posts import Posts
+from senticli.reading import read_options
 
 _SHOWN = 120  # characters of a post
 
 
-@shared.reads_posts
+@options_of()
 def command(
-    files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Exports or folders; - for a pipe.")
-    ],
-    target: shared.Target = None,
-    as_json: shared.Json = False,
+    files: Annotated[list[Path], input_files("Exports or folders; - for a pipe.", "FILE...")],
+    target: Target = (),
+    as_json: Json = False,
     **reading: Any,
 ) -> None:
-    """Show how an export is read: columns, fill rates, faults and first posts.
-
-    Example: senticli inspect posts.csv --users users.csv
-    """
-    find_inputs(files)
-
-    from senticli.cli.console import out, print_json, say
-    from senticli.exports.export import open_exports
-    from senticli.exports.inspection import inspect
-
-    labels = [item.rpartition("=")[2] for item in target or ()]
+    """Example: senticli inspect posts.csv --users users.csv"""
+    labels = [item.rpartition("=")[2] for item in target]
     results: list[dict[str, object]] = []
-    for export in open_exports(files, ReadOptions(**reading), say):
-        found = inspect(export, labels)
+    for export in open_exports(files, read_options(command, reading), say):
+        found = inspect_export(export, labels)
         posts = _as_a_model_sees(found.first)
         if not as_json:
             out.line(1 if results else 0)
@@ -50,10 +37,7 @@ def command(
         print_json(results[0] if len(files) == 1 and not files[0].is_dir() else results)
 
 
-def _as_a_model_sees(posts: "Posts") -> list[dict[str, Any]]:
-    from senticli.model.predictions import SKIP_REASONS
-    from senticli.model.prepared import Preparation
-
+def _as_a_model_sees(posts: Posts) -> list[dict[str, Any]]:
     prepared = Preparation(tuple(posts.attributes))(posts)
     return [
         {
@@ -75,9 +59,7 @@ def _as_a_model_sees(posts: "Posts") -> list[dict[str, Any]]:
     ]
 
 
-def _show(found: "Inspection") -> None:
-    from senticli.cli.console import out, plain, table
-
+def _show(found: Inspection) -> None:
     def line(text: str, style: str = "") -> None:
         out.print(plain(text, style), soft_wrap=True)
 
@@ -87,9 +69,8 @@ def _show(found: "Inspection") -> None:
     separator = f"separated by {found.delimiter!r}" if found.delimiter not in (None, ",") else None
     line(found.file, "bold")
     line(f"Format: {', '.join(filter(None, (found.format, found.encoding, separator)))}")
-    line(
-        f"Records: {found.records:,}" + f"; rejected lines: {found.rejects:,}" * (found.rejects > 0)
-    )
+    rejected = f"; rejected lines: {found.rejects:,}" if found.rejects else ""
+    line(f"Records: {found.records:,}{rejected}")
     repeated_ids = f", {found.repeated_ids:,} by id" if "id" in found.fields else ""
     line(f"Duplicates: {found.repeated_texts:,} by text{repeated_ids}")
     for note in found.notes:
@@ -118,12 +99,12 @@ def _show(found: "Inspection") -> None:
 
 
 def _show_posts(posts: list[dict[str, Any]]) -> None:
-    from senticli.cli.console import out, plain
-
     if posts:
         out.print(plain("\nThe first posts, as a model sees them", "bold"))
     for number, post in enumerate(posts, 1):
-        text = post["cleaned"][:_SHOWN] + "..." * (len(post["cleaned"]) > _SHOWN)
+        text = post["cleaned"]
+        if len(text) > _SHOWN:
+            text = text[:_SHOWN] + "..."
         skipped = f"(skipped: {post['skipped']}) " if post["skipped"] else ""
         out.print(plain(f"{number}. {skipped}{text}".rstrip()), soft_wrap=True)
         if post["tokens"]:

@@ -1,75 +1,58 @@
-from pathlib import Path
-from typing import Annotated, Any
+"""`senticli label`, and the summary that it ends with."""
 
-import typer
+import time
+from typing import Any
 
-from senticli.cli import options as shared
+from senticli.cli.console import err, say, table
+from senticli.cli.options import options_of
+from senticli.cli.progress import TerminalListener
+from senticli.labeling import STANDARD_OUTPUT, Summary, label
 
 
-@shared.reads_posts
-def command(
-    inputs: Annotated[
-        list[Path], typer.Argument(metavar="IN...", help="Files, folders, or - for standard input.")
-    ],
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "-o", "--output", metavar="OUT", help="A .jsonl, .csv, .xlsx or .parquet file, or -."
-        ),
-    ] = None,
-    model: shared.Model = "weibo",
-    attrs: shared.Attrs = None,
-    workers: shared.Workers = None,
-    probabilities: Annotated[
-        bool, typer.Option("--probabilities", help="Add the probability of every class.")
-    ] = False,
-    prefix: Annotated[str, typer.Option(metavar="P", help="Starts each new field.")] = "pred_",
-    force: shared.Force = False,
-    update: Annotated[
-        bool, typer.Option("--update", help="Label only what the input has gained.")
-    ] = False,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Stop at the first line that is no record.")
-    ] = False,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Label on this Dask cluster.")
-    ] = None,
-    device: shared.Device = "cpu",
-    **reading: Any,
-) -> None:
-    """Add sentiment and emotion to every post of an export.
-
-    posts.csv gives posts.labeled.csv. After an interruption, the same command resumes.
+@options_of(label)
+def command(**arguments: Any) -> None:
+    """posts.csv gives posts.labeled.csv. After an interruption, the same command resumes.
 
     Example: senticli label posts.jsonl
     """
-    from senticli.exports.sources import find_inputs
-    from senticli.labeling.jobs import format_of
-    from senticli.model.folder import locate
+    started = time.monotonic()
+    try:
+        with TerminalListener() as listener:
+            result = label(**arguments, listener=listener)
+    except KeyboardInterrupt:
+        say("Interrupted. Run the same command again to resume.", "yellow")
+        raise
+    _summarize(result if isinstance(result, list) else [result], time.monotonic() - started)
 
-    # Mistakes are told before anything slow is imported.
-    find_inputs(inputs)
-    locate(model)
-    if output:
-        format_of(output)
 
-    from senticli.cli.labeling_progress import LabelingProgress
-    from senticli.labeling.api import label
+def _summarize(summaries: list[Summary], seconds: float) -> None:
+    whole = Summary(summaries[0].output, summaries[0].model)
+    for summary in summaries:
+        whole.counts.add(summary.counts)
+        whole.columns |= summary.columns
+        whole.new += summary.new
+    counts = whole.counts
+    if counts.labeled:
+        for target, classes in counts.classes.items():
+            rows = [(name, f"{n:,}", f"{n / counts.labeled:.1%}") for name, n in classes.items()]
+            err.print("", table([target, "posts", "share"], rows))
+    err.print()
+    if counts.skipped:
+        reasons = (f"{reason} {count:,}" for reason, count in counts.skipped.most_common())
+        say(f"Skipped {_count(counts.skipped.total(), 'post')}: {', '.join(reasons)}.")
+    for note in whole.notes():
+        say(note)
+    for summary in summaries:
+        if summary.rejects:
+            lines = _count(summary.counts.rejected, "line")
+            say(f"Rejected {lines}, kept with the cause in {summary.rejects}", "yellow")
 
-    with LabelingProgress() as progress:
-        label(
-            inputs,
-            output,
-            model=model,
-            attrs=attrs,
-            workers=workers,
-            probabilities=probabilities,
-            prefix=prefix,
-            force=force,
-            update=update,
-            strict=strict,
-            scheduler=scheduler,
-            device=device,
-            listener=progress,
-            **reading,
-        )
+    where = "standard output" if whole.output == STANDARD_OUTPUT else str(whole.output)
+    if len(summaries) > 1:
+        where += f" and {_count(len(summaries) - 1, 'other file')}"
+    new = f" ({whole.new:,} new)" if whole.new != counts.records else ""
+    say(f"{_count(counts.records, 'record')}{new} in {seconds:.1f} s: {where}", "green")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

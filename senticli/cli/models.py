@@ -1,50 +1,80 @@
+"""`senticli models`."""
+
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
-import typer
+from senticli.cli.console import out, plain, print_json, say, table
+from senticli.cli.options import Json, options_of
+from senticli.errors import SenticliError
+from senticli.model import (
+    CARD,
+    MANIFEST,
+    WEIGHTS,
+    ModelInfo,
+    describe_model,
+    find_model,
+    read_manifest,
+)
+from senticli.options import Option
+from senticli.registry import registry
 
-from senticli.cli import options as shared
-
-if TYPE_CHECKING:
-    from senticli.model.manifest import Manifest
+_FROM_MANIFEST = ("recipe", "attributes", "chinese", "provenance")
 
 
+@options_of()
 def command(
     model: Annotated[
-        str | None, typer.Argument(metavar="[NAME|DIR]", help="The model to describe.")
+        str | None, Option("The model to describe.", "[NAME|DIR]", positional=True)
     ] = None,
-    json: shared.Json = False,
+    as_json: Json = False,
 ) -> None:
-    """List the shipped models and those in this folder, or describe one.
-
-    Example: senticli models weibo
-    """
-    from senticli.cli.console import out, plain, print_json, table
-    from senticli.model.folder import CARD, MANIFEST, WEIGHTS, locate, read_manifest, shipped
-
-    if model:
-        folders = {model: locate(model)}
-    else:
-        here = [path.parent for path in sorted(Path().glob(f"*/{WEIGHTS}"))]
-        folders = shipped() | {f"./{path}": path for path in here if (path / MANIFEST).is_file()}
-    manifests = {name: read_manifest(folder) for name, folder in folders.items()}
-    if json:
-        shown = ("recipe", "targets", "attributes", "chinese", "fingerprint", "provenance")
-        rows = [{"name": n} | {k: getattr(m, k) for k in shown} for n, m in manifests.items()]
-        print_json(rows[0] if model else rows)
+    """Example: senticli models weibo"""
+    if model and as_json:
+        print_json(_as_json(find_model(model)))
     elif model:
-        describe(model, manifests[model])
-        out.print(plain(f"Model card: {folders[model] / CARD}"), soft_wrap=True)
+        info = find_model(model)
+        out.print(table(("Model", model), describe_model(info), left=2))
+        if info.folder:
+            out.print(plain(f"Model card: {info.folder / CARD}"), soft_wrap=True)
+    elif as_json:
+        print_json(list(map(_as_json, _find_all())))
     else:
-        listing = (
-            (name, " + ".join(m.branches), ", ".join(m.targets), ", ".join(m.attributes) or "none")
-            for name, m in manifests.items()
-        )
-        out.print(table(("Model", "Branches", "Targets", "Attributes"), listing, left=4))
+        rows = [
+            (
+                info.name,
+                _summary(info),
+                ", ".join(info.targets),
+                ", ".join(info.attributes) or "none",
+            )
+            for info in _find_all()
+        ]
+        out.print(table(("Model", "What it is", "Targets", "Attributes"), rows, left=4))
 
 
-def describe(name: str, manifest: "Manifest", to_stderr: bool = False) -> None:
-    from senticli.cli.console import err, out, table
-    from senticli.model.card import facts
+def _find_all() -> Iterator[ModelInfo]:
+    named = [name for name in registry().names("model") if not name.endswith(":")]
+    here = [
+        f"./{path.parent}"
+        for path in sorted(Path().glob(f"*/{WEIGHTS}"))
+        if path.with_name(MANIFEST).is_file()
+    ]
+    for name in dict.fromkeys([*named, *here]):
+        try:
+            yield find_model(name)
+        except SenticliError as error:
+            say(f"Left out {name}: {error}", "yellow")
 
-    (err if to_stderr else out).print(table(("Model", name), facts(manifest), left=2))
+
+def _summary(info: ModelInfo) -> str:
+    if info.folder and not info.is_named:
+        return " + ".join(read_manifest(info.folder).branches)
+    return registry().part("model", info.name).spec.summary
+
+
+def _as_json(info: ModelInfo) -> dict[str, Any]:
+    row = {"name": info.name, "targets": info.targets, "fingerprint": info.fingerprint}
+    if not info.folder:
+        return row | {"attributes": info.learned_attributes}
+    manifest = read_manifest(info.folder)
+    return row | {key: getattr(manifest, key) for key in _FROM_MANIFEST}

@@ -1,120 +1,76 @@
-"""Options that several commands share, so that they are named and explained alike."""
+"""Builds a command's options from the declarations in the signature of its Python function."""
 
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
 from senticli.errors import UsageError
+from senticli.exports import ReadOptions
+from senticli.options import Option, declared_options
+
+Command = Callable[..., None]
+
+Json = Annotated[bool, Option("Print JSON instead of tables.", flags="--json")]
 
 
-def _option(panel: str | None, name: str, metavar: str, help: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=panel)
+def options_of(
+    function: Callable[..., Any] | None = None, **defaults: Any
+) -> Callable[[Command], Command]:
+    """Give a command its own declared options, and those of `function` as `**arguments`.
+
+    If either takes `**reading`, the options for reading posts are added. `defaults` replace the
+    function's own, and `...` makes an option required. Options that stay unset are not passed.
+    """
+
+    def decorate(command: Command) -> Command:
+        declared = declared_options(function) if function else {}
+        declared |= declared_options(command)
+        if "reading" in signature(function or command).parameters:
+            declared |= declared_options(ReadOptions)
+
+        @wraps(command)
+        def run(**typed: Any) -> None:
+            given = {name: value for name, value in typed.items() if value not in (None, [])}
+            command(**{name: _parsed(declared[name], value) for name, value in given.items()})
+
+        parameters = [
+            _for_typer(one, defaults.get(name, one.default)) for name, one in declared.items()
+        ]
+        run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {one.name: one.annotation for one in parameters}
+        return run
+
+    return decorate
 
 
-_READ, _LABELS, _BUILD = "Reading posts", "Reading labels", "Building the model"
-
-TextColumn = Annotated[
-    str | None, _option(_READ, "--text-column", "C", "The text's column: a name, a.b or 0, 1, ...")
-]
-Map = Annotated[
-    list[str] | None, _option(_READ, "--map", "FIELD=COLUMN", "Where a field is. Repeatable.")
-]
-Users = Annotated[Path | None, _option(_READ, "--users", "FILE", "The authors' table, to join.")]
-Sheet = Annotated[str | None, _option(_READ, "--sheet", "S", "The sheet of a workbook.")]
-Encoding = Annotated[
-    str | None, _option(_READ, "--encoding", "E", "The text encoding, if detection is wrong.")
-]
-Timezone = Annotated[
-    str | None, _option(_READ, "--timezone", "Z", "Zone of times that name none; China's if unset.")
-]
-_READING = {
-    "text_column": TextColumn,
-    "map": Map,
-    "users": Users,
-    "sheet": Sheet,
-    "encoding": Encoding,
-    "timezone": Timezone,
-}
-
-Target = Annotated[
-    list[str] | None,
-    _option(_LABELS, "--target", "[NAME=]COLUMN", "A column of labels. Repeatable."),
-]
-Classes = Annotated[
-    str | None, _option(_LABELS, "--classes", "CODE=CLASS,...", "As in 0=negative,1=positive.")
-]
-
-Recipe = Annotated[
-    str | None, _option(_BUILD, "--recipe", "R", "ucrnn if unset; see `senticli plugins list`.")
-]
-Extractors = Annotated[
-    list[str] | None,
-    _option(_BUILD, "--extractor", "E", "Replace the recipe's branches. Repeatable."),
-]
-Classifier = Annotated[
-    str | None, _option(_BUILD, "--classifier", "C", "Replace the recipe's classifier.")
-]
-Set = Annotated[
-    list[str] | None, _option(_BUILD, "--set", "PART.KEY=VALUE", "Change a setting. Repeatable.")
-]
-Start = Annotated[
-    str | None,
-    _option(_BUILD, "--from", "MODEL|none", "The model to start from; weibo where it fits."),
-]
-
-Model = Annotated[str, _option(None, "--model", "NAME|DIR", "A shipped model or a model folder.")]
-Attrs = Annotated[
-    str | None,
-    _option(None, "--attrs", "A,B|all|none", "Those to read; the model's choice if unset."),
-]
-Device = Annotated[str, _option(None, "--device", "cpu|cuda", "Where the network runs.")]
-Seed = Annotated[
-    int, typer.Option("--seed", metavar="N", min=0, help="Seed of all random choices.")
-]
-Workers = Annotated[
-    int | None,
-    typer.Option("--workers", metavar="N", min=1, help="Processes; one a core if unset."),
-]
-Force = Annotated[bool, typer.Option("--force", help="Replace an existing output.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
-
-
-def reads_posts(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options for reading posts, which it gets, checked, as `**reading`."""
-
-    @wraps(command)
-    def with_reading(**arguments: Any) -> None:
-        from senticli.exports.options import ReadOptions
-
-        arguments["map"] = pairs("--map", arguments["map"])
-        ReadOptions(**{name: arguments[name] for name in _READING})
-        command(**arguments)
-
-    *own, _ = signature(command).parameters.values()
-    added = [
-        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-        for name, kind in _READING.items()
+def _flags(parameter: Parameter) -> list[str]:
+    return get_args(parameter.annotation)[1].flags.split() or [
+        "--" + parameter.name.replace("_", "-")
     ]
-    with_reading.__signature__ = Signature([*own, *added])  # type: ignore[attr-defined]
-    with_reading.__annotations__ = {item.name: item.annotation for item in (*own, *added)}
-    return with_reading
 
 
-def pairs(option: str, items: list[str] | None) -> dict[str, str]:
-    """Repeated KEY=VALUE options as a dict."""
-    result = {}
-    for item in items or ():
-        key, equals, value = item.partition("=")
-        if not (equals and key.strip()):
-            raise UsageError(f"{option} takes KEY=VALUE, but got '{item}'.")
-        result[key.strip()] = value.strip()
-    return result
+def _for_typer(parameter: Parameter, default: Any) -> Parameter:
+    kind, option = get_args(parameter.annotation)
+    shown = {"help": option.help, "metavar": option.metavar, "rich_help_panel": option.panel}
+    if option.positional:
+        info = typer.Argument(**shown, show_default=False)
+    else:
+        info = typer.Option(*_flags(parameter), **shown, min=option.least)
+    if default is ...:
+        default = Parameter.empty
+    elif default is not Parameter.empty and not isinstance(default, str | int | Path):
+        default = None  # the function's own, such as (), then applies
+    annotation = Annotated[option.typed_as or kind, info]  # type: ignore[valid-type]
+    return Parameter(parameter.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def listed(value: str | None) -> list[str]:
-    """A comma-separated option as a list. A Chinese keyboard's comma counts too."""
-    return [item.strip() for item in (value or "").replace("，", ",").split(",") if item.strip()]
+def _parsed(parameter: Parameter, value: Any) -> Any:
+    parse = get_args(parameter.annotation)[1].parse
+    try:
+        return parse(value) if parse else value
+    except ValueError as error:
+        raise UsageError(f"{_flags(parameter)[-1]} takes {error}.") from None

@@ -1,30 +1,30 @@
+"""`senticli plugins list`, `new` and `check`."""
+
+import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+from rich.padding import Padding
 
-from senticli.cli import options as shared
+from senticli.cli.console import out, plain, print_json, say, table
+from senticli.cli.options import Json, options_of
 from senticli.errors import SenticliError
+from senticli.options import Option, SettingChanges
+from senticli.registry import KINDS, Part, registry
+from senticli.testing import CheckResult, check_plugins
+from senticli.testing.scaffold import write_plugin
 
-if TYPE_CHECKING:
-    from senticli.registry import Part
-    from senticli.testing import Verdict
-
-command = typer.Typer(
-    no_args_is_help=True,
-    help="List, start and check plugins.\n\nExample: senticli plugins list",
-)
+command = typer.Typer(no_args_is_help=True, help="Example: senticli plugins list")
 
 
 @command.command("list")
-def list_parts(as_json: shared.Json = False) -> None:
-    """Show the installed extractors, classifiers, recipes and segmenters.
+@options_of()
+def list_parts(as_json: Json = False) -> None:
+    """Show the installed extractors, classifiers, recipes, segmenters and models.
 
     Example: senticli plugins list --json
     """
-    from senticli.cli.console import out, print_json, say, table
-    from senticli.registry import KINDS, registry
-
     installed = registry()
     by_kind = {kind: [part for part in installed.parts if part.kind == kind] for kind in KINDS}
     if as_json:
@@ -43,9 +43,7 @@ def list_parts(as_json: shared.Json = False) -> None:
             say(str(clash), "yellow")
 
 
-def _described(part: "Part") -> dict[str, Any]:
-    import json
-
+def _described(part: Part) -> dict[str, Any]:
     spec = json.loads(json.dumps(vars(part.spec), default=str), parse_constant=str)
     return spec | {"plugin": part.entry_point, "package": part.package, "version": part.version}
 
@@ -58,9 +56,6 @@ def new(
 
     Example: senticli plugins new emoji-counts
     """
-    from senticli.cli.console import say
-    from senticli.scaffold import write_plugin
-
     name = name.removeprefix("senticli-")
     folder = write_plugin(name, Path())
     say(f"Wrote {folder}/. Next:", "green")
@@ -71,38 +66,32 @@ def new(
 
 
 @command.command()
+@options_of()
 def check(
     name: Annotated[
-        str | None, typer.Argument(help="A plugin, as `plugins list` names it; all if unset.")
+        str | None, Option("A plugin, as `plugins list` names it; all if unset.", positional=True)
     ] = None,
-    settings: shared.Set = None,
+    settings: SettingChanges = None,
 ) -> None:
     """Hold a plugin's parts to the contract, and say what to change.
 
     Example: senticli plugins check builtin
     """
-    from senticli.cli.console import out
-    from senticli.testing import check_plugins
-
     passed = failed = 0
-    for verdict in check_plugins(name, shared.pairs("--set", settings)):
-        _show(verdict)
-        passed += len(verdict.passed)
-        failed += len(verdict.failed)
+    for result in check_plugins(name, settings):
+        _show(result)
+        passed += len(result.passed)
+        failed += len(result.failed)
     if failed:
         raise SenticliError(f"{failed} of {passed + failed} checks failed.")
     out.print(f"All {passed} checks passed.")
 
 
-def _show(verdict: "Verdict") -> None:
-    from rich.padding import Padding
-
-    from senticli.cli.console import out, plain
-
-    if verdict.skipped:
-        out.print(plain("skip  ", "yellow") + plain(f"{verdict.subject}: {verdict.skipped}"))
-    elif not verdict.failed:
-        out.print(plain("ok    ", "green") + plain(verdict.subject))
-    for check, fault in verdict.failed.items():
-        out.print(plain("FAIL  ", "bold red") + plain(f"{verdict.subject}: {check}"))
+def _show(result: CheckResult) -> None:
+    if result.skipped:
+        out.print(plain("skip  ", "yellow") + plain(f"{result.subject}: {result.skipped}"))
+    elif not result.failed:
+        out.print(plain("ok    ", "green") + plain(result.subject))
+    for check, fault in result.failed.items():
+        out.print(plain("FAIL  ", "bold red") + plain(f"{result.subject}: {check}"))
         out.print(Padding(plain(fault), (0, 0, 0, 6), expand=False))

@@ -1,1 +1,31 @@
 """Users' files: bytes -> blocks -> records -> posts. Start at `export` or `tables`."""
+
+from senticli.exports.columns import find_column
+from senticli.exports.export import Export, open_exports
+from senticli.exports.inspection import Inspection, inspect_export
+from senticli.exports.notes import Notes, describe_counts
+from senticli.exports.options import AddedColumns, ReadOptions
+from senticli.exports.parser import Parser
+from senticli.exports.sources import as_paths, find_inputs, input_paths
+from senticli.exports.tables import PostTable, iter_tables, read_table
+from senticli.exports.users import Users
+
+__all__ = [
+    "AddedColumns",
+    "Export",
+    "Inspection",
+    "Notes",
+    "Parser",
+    "PostTable",
+    "ReadOptions",
+    "Users",
+    "as_paths",
+    "describe_counts",
+    "find_column",
+    "find_inputs",
+    "input_paths",
+    "inspect_export",
+    "iter_tables",
+    "open_exports",
+    "read_table",
+]

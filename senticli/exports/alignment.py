@@ -5,14 +5,14 @@ So the cells of such a row count only as far as their values show that they stan
 """
 
 import re
+from dataclasses import dataclass, field
 from itertools import compress, count, dropwhile
 from operator import not_
 from typing import Any
 
-from senticli.attributes.values import COUNTS, parse, unparsed
-from senticli.exports import names
-from senticli.exports.records import Records
-from senticli.exports.rows import Alignment, Header, RowRecords
+from senticli import column_names
+from senticli.attributes import COUNTS, parse_cells, unparsed
+from senticli.formats import Header, Records, RowRecords
 
 #: In 2025, weibo-crawler wrote an unnamed Live Photo cell after this column.
 _GAP_AFTER = "视频url"
@@ -31,20 +31,29 @@ _DAY_OR_EPOCH = re.compile(r"\s*\d{4}[-/]\d\d?[-/]\d|\d{10}")
 _MOMENT = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?[ T]\d\d?:\d\d")
 
 
+@dataclass
+class Alignment:
+    """What is known of the rows that don't fit the header."""
+
+    moved: dict[int, list[Any]] = field(default_factory=dict)  # row -> its cells, put in place
+    sure: dict[int, int] = field(default_factory=dict)  # row -> how many of its cells count
+    times: dict[int, Any] = field(default_factory=dict)  # row -> its unnamed full time
+
+
 def misfits(records: RowRecords) -> list[int]:
     """The rows with a number of cells that their header doesn't explain."""
     stop = records.header.positions.get(_STOP_AFTER, -2) + 1
     return [at for at in records.ragged if len(records.rows[at]) != stop]
 
 
-def align(records: RowRecords, columns: dict[str, str]) -> Alignment:
+def align(records: RowRecords, columns: dict[str, str], added: frozenset[str]) -> Alignment:
     positions = records.header.positions
     places = {name: positions[column] for name, column in columns.items() if column in positions}
     alignment, width = Alignment(), len(positions)
     if _GAP_AFTER in positions and "time" in places:
         _mend_weibo_crawler(records, alignment, positions.get("日期", places["time"]))
     odd = {at: records.rows[at] for at in misfits(records)}
-    if surplus := _surplus_columns(records.header.columns):
+    if surplus := _surplus_columns(records.header.columns, added):
         width, end = surplus[0], surplus[-1] + 1
         odd = {at: row[:end] for at, row in enumerate(records.rows) if any(row[width:end])}
     for at, row in alignment.moved.items():
@@ -59,40 +68,38 @@ def align(records: RowRecords, columns: dict[str, str]) -> Alignment:
     return alignment
 
 
-def former_rows(records: Records, columns: list[str], fields: dict[str, str]) -> RowRecords | None:
-    """A table that was labeled into JSONL or Parquet, as rows again, if some may not have fit."""
-    if not (last := next((name for name in columns if name.endswith("_skipped")), None)):
+def former_rows(
+    records: Records, columns: list[str], fields: dict[str, str], added: frozenset[str]
+) -> RowRecords | None:
+    """Return a table that was converted to JSONL or Parquet as rows, if some may not have fit."""
+    if not added:
         return None
-    own = _named([name for name in columns if not name.startswith(_added(last))])
+    own = _named([name for name in columns if name not in added])
     if any("." in name for name in own):
         return None
     days = records.column(fields["time"]) if "time" in fields else ()
     is_dated = all(_DAY_OR_EPOCH.match(day) for day in days if isinstance(day, str))
-    if is_dated and not records.among([names.unnamed(len(own))]):
+    if is_dated and not records.among([column_names.unnamed(len(own))]):
         return None
-    header = list(dict.fromkeys([*own, *filter(names.is_unnamed, records.keys()), last]))
+    header = list(
+        dict.fromkeys([*own, *filter(column_names.is_unnamed, records.keys()), max(added)])
+    )
     rows = zip(*map(records.column, header), strict=True)
     cells = [["" if cell is None else cell for cell in row] for row in rows]
     return RowRecords(Header(header, header), cells, [])
 
 
-def _surplus_columns(columns: list[str]) -> list[int]:
-    """In a labeled file, where the cells went that the input had no header for."""
-    if not columns[-1].endswith("skipped"):
+def _surplus_columns(columns: list[str], added: frozenset[str]) -> list[int]:
+    """Return the unnamed columns before the added ones: cells that had no header went there."""
+    if columns[-1] not in added:
         return []
-    added = _added(columns[-1])
-    own = list(dropwhile(lambda column: column.startswith(added), reversed(columns)))[::-1]
+    own = list(dropwhile(added.__contains__, reversed(columns)))[::-1]
     return list(range(len(_named(own)), len(own)))
-
-
-def _added(skipped: str) -> tuple[str, str]:
-    """How the columns that labeling added start."""
-    return skipped.removesuffix("skipped"), names.SOURCE_FILE
 
 
 def _named(columns: list[str]) -> list[str]:
     """Up to the last column that has a name."""
-    return list(dropwhile(names.is_unnamed, reversed(columns)))[::-1]
+    return list(dropwhile(column_names.is_unnamed, reversed(columns)))[::-1]
 
 
 def _shifted(records: RowRecords, day: int) -> list[int]:
@@ -101,7 +108,7 @@ def _shifted(records: RowRecords, day: int) -> list[int]:
     cells = map(str, records.column(columns[day]))
     undated = list(compress(count(), map(not_, map(_DAY_OR_EPOCH.match, cells))))
     near = range(max(day - 2, 0), min(day + 3, len(columns)))
-    beside = [at for at in near if not names.may_hold_dates(columns[at])]
+    beside = [at for at in near if not column_names.may_hold_dates(columns[at])]
     return [row for row in undated if any(_is_day(records.rows[row], at) for at in beside)]
 
 
@@ -126,7 +133,7 @@ def _sure_cells(rows: list[list[Any]], checks: dict[str, int], width: int) -> li
     anchors, wrong = [0] * len(rows), set()
     for name, position in checks.items():
         cells = [row[position] if position < len(row) else None for row in rows]
-        values = parse(name, cells)
+        values = parse_cells(name, cells)
         strange = set(unparsed(name, cells, values)) if name != "birthday" else set()
         for at, (cell, value) in enumerate(zip(cells, values, strict=True)):
             if value is None and cell in strange:

@@ -5,21 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from senticli.attributes.cells import written
-from senticli.attributes.regions import province
-from senticli.attributes.values import COUNTS, parse
-from senticli.errors import SenticliError, UsageError, unknown
-from senticli.exports import names
-from senticli.exports.names import NAMES, fold
+from senticli import column_names
+from senticli.attributes import COUNTS, parse_cells, province
+from senticli.cells import cell_value
+from senticli.column_names import NAMES, fold_name
+from senticli.errors import NoPostsError, SenticliError, UsageError, listing, unknown
 
-Sample = dict[str, list[Any]]
+ColumnSample = dict[str, list[Any]]
 
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
 _IP_ADDRESS = re.compile(r"[\d*]+(\.[\d*]+){3}")
-
-
-class NoPostsError(SenticliError):
-    """The file holds something other than posts, so a run over a folder leaves it out."""
 
 
 class NoSuchTextError(NoPostsError, UsageError):
@@ -40,28 +35,26 @@ def find_column(name: str, columns: Sequence[str]) -> str | None:
         return name
     if name.isdecimal():
         return columns[int(name)] if int(name) < len(columns) else None
-    return next((column for column in columns if fold(column) == fold(name)), None)
+    return next((column for column in columns if fold_name(column) == fold_name(name)), None)
 
 
-def listing(columns: Iterable[str]) -> str:
-    shown = [column[:30] for column in columns]
-    return ", ".join(shown[:40]) + (", ..." if len(shown) > 40 else "")
-
-
-def recognize_posts(name: str, sample: Sample, chosen: dict[str, str]) -> Layout:
-    text = _chosen_text(chosen["text"], sample) if "text" in chosen else _text(name, sample)
+def recognize_posts(
+    name: str, sample: ColumnSample, chosen: dict[str, str], merged: bool = False
+) -> Layout:
+    """Return where the fields of posts are. A `merged` file has several crawlers' columns."""
+    text = _chosen_text(chosen["text"], sample) if "text" in chosen else _text(name, sample, merged)
     root = text[: text.rfind(".") + 1]  # the post may be wrapped, as in data.text
     known = _Known(sample, root)
-    known.drop(fold(text.removeprefix(root)))
-    if fold(text) in names.COMMENT_TEXTS or known.has("comment_id"):
-        known.drop(*names.PARENT_IDS)
+    known.drop(fold_name(text.removeprefix(root)))
+    if fold_name(text) in column_names.COMMENT_TEXTS or known.has("comment_id"):
+        known.drop(*column_names.PARENT_IDS)
     layout = Layout({"text": text} | known.fields())
     columns = layout.columns
 
     # Joined files, or two versions of an API, may have the text under two keys.
     if "text" not in chosen and (others := known.present(NAMES["text"])):
         layout.spares["text"] = others
-    if fold(text) == "desc" and "text" not in chosen and known.has("title"):
+    if fold_name(text) == "desc" and "text" not in chosen and known.has("title"):
         columns["title"] = known.columns["title"]
     # weibo-crawler's `location` is the check-in; the home region is the user's.
     if known.has("location") and (known.has("user.location") or known.has("bid", "pics")):
@@ -72,23 +65,23 @@ def recognize_posts(name: str, sample: Sample, chosen: dict[str, str]) -> Layout
         columns.setdefault("location", columns.pop("device"))
     if "time" in columns:
         _complete_time(layout, known, sample)
-    if names.SOURCE_FILE in sample:  # in a merged output, each tool's files keep their own names
+    if merged:  # each crawler's records keep their own names
         for part in columns.keys() & NAMES.keys() - {"text", "location"}:
             layout.spares[part] = [one for one in known.candidates(part) if one != columns[part]]
-    _obey(layout, chosen, sample)
+    _apply_map(layout, chosen, sample)
     return layout
 
 
-def recognize_users(sample: Sample, chosen: dict[str, str]) -> Layout:
+def recognize_users(sample: ColumnSample, chosen: dict[str, str]) -> Layout:
     known = _Known(sample, "user." if all(name.startswith("user.") for name in sample) else "")
     layout = Layout(known.fields())
     if "id" in layout.columns:
         layout.columns.setdefault("author", layout.columns.pop("id"))
-    _obey(layout, chosen, sample)
+    _apply_map(layout, chosen, sample)
     return layout
 
 
-def _chosen_text(name: str, sample: Sample) -> str:
+def _chosen_text(name: str, sample: ColumnSample) -> str:
     if (column := find_column(name, list(sample))) is None:
         raise NoSuchTextError(*unknown("column", name, sample).args)
     return column
@@ -97,14 +90,14 @@ def _chosen_text(name: str, sample: Sample) -> str:
 class _Known:
     """The columns under their folded names."""
 
-    def __init__(self, sample: Sample, root: str = "") -> None:
+    def __init__(self, sample: ColumnSample, root: str = "") -> None:
         self.sample = sample
         self.columns: dict[str, str] = {}
         for column in sorted(sample, key=lambda column: not column.startswith(root)):
-            self.columns.setdefault(fold(column.removeprefix(root)), column)
+            self.columns.setdefault(fold_name(column.removeprefix(root)), column)
 
     def has(self, *wanted: str) -> bool:
-        return all(fold(name) in self.columns for name in wanted)
+        return all(fold_name(name) in self.columns for name in wanted)
 
     def drop(self, *folded: str) -> list[str]:
         return [self.columns.pop(name) for name in folded if name in self.columns]
@@ -112,7 +105,7 @@ class _Known:
     def present(self, folded: Iterable[str]) -> list[str]:
         """The columns of these names in that order, but the empty ones last."""
         found = [self.columns[name] for name in dict.fromkeys(folded) if name in self.columns]
-        return sorted(found, key=lambda column: not any(map(written, self.sample[column])))
+        return sorted(found, key=lambda column: not any(map(cell_value, self.sample[column])))
 
     def candidates(self, name: str) -> list[str]:
         return [
@@ -132,42 +125,46 @@ class _Known:
 
 
 def _mostly(test: Callable[[Any], Any], cells: Iterable[Any]) -> bool:
-    results = [bool(test(cell)) for cell in cells if written(cell)]
+    results = [bool(test(cell)) for cell in cells if cell_value(cell)]
     return 2 * sum(results) > len(results)
 
 
 def _parses_as(name: str) -> Callable[[Any], bool]:
-    return lambda cell: parse(name, [cell])[0] is not None
+    return lambda cell: parse_cells(name, [cell])[0] is not None
 
 
 def _is_ip_region(cell: Any) -> bool:
-    return written(cell).startswith("来自") and province(written(cell)[2:].strip()) is not None
+    return (
+        cell_value(cell).startswith("来自") and province(cell_value(cell)[2:].strip()) is not None
+    )
 
 
 def _is_flag_or_list(cell: Any) -> bool:
-    return isinstance(cell, list) or written(cell).lower() in ("true", "false")
+    return isinstance(cell, list) or cell_value(cell).lower() in ("true", "false")
 
 
 def _can_be(name: str, column: str, cells: list[Any]) -> bool:
     """Whether the values allow it, for the names that mean two things."""
     cells = cells[:100]
     if name in COUNTS:
-        if names.is_text(column) and _mostly(lambda cell: not _parses_as(name)(cell), cells):
+        if column_names.is_text(column) and _mostly(lambda cell: not _parses_as(name)(cell), cells):
             return False
         return not _mostly(_is_flag_or_list, cells)
     if column == "发布于":
-        return _mostly(lambda cell: province(written(cell)), cells) == (name == "location")
-    return name != "location" or not _mostly(lambda cell: _IP_ADDRESS.match(written(cell)), cells)
+        return _mostly(lambda cell: province(cell_value(cell)), cells) == (name == "location")
+    return name != "location" or not _mostly(
+        lambda cell: _IP_ADDRESS.match(cell_value(cell)), cells
+    )
 
 
-def _text(name: str, sample: Sample) -> str:
-    for root in ("", *names.WRAPPERS):
+def _text(name: str, sample: ColumnSample, merged: bool) -> str:
+    for root in ("", *column_names.WRAPPERS):
         inside = {column: cells for column, cells in sample.items() if column.startswith(root)}
         if found := _texts(_Known(inside, root)):
-            filled = [column for column in found if any(map(written, sample[column]))]
+            filled = [column for column in found if any(map(cell_value, sample[column]))]
             rivals = [column for column in filled if sample[column] != sample[found[0]]]
-            is_form = fold(found[0].removeprefix(root)) in names.TEXT_FORMS
-            if rivals and not is_form and names.SOURCE_FILE not in sample:
+            is_form = fold_name(found[0].removeprefix(root)) in column_names.TEXT_FORMS
+            if rivals and not is_form and not merged:
                 raise SenticliError(
                     f"In {name}, the text could be {found[0]} or {rivals[0]}. "
                     f"Choose with --text-column.\nIts columns: {listing(sample)}."
@@ -190,29 +187,29 @@ def _texts(known: _Known) -> list[str]:
 
     return (
         known.present(NAMES["text"])
-        or known.present(["desc"] if names.is_note(known.columns) else [])
-        or list(filter(is_prose, known.present(names.MAYBE_TEXT)))
+        or known.present(["desc"] if column_names.is_note(known.columns) else [])
+        or list(filter(is_prose, known.present(column_names.MAYBE_TEXT)))
     )
 
 
-def _complete_time(layout: Layout, known: _Known, sample: Sample) -> None:
+def _complete_time(layout: Layout, known: _Known, sample: ColumnSample) -> None:
     """Sheets often have the day in one column and the time of day in another."""
 
     def is_clock(column: str) -> bool:
-        return _mostly(lambda cell: _CLOCK.fullmatch(written(cell)), sample[column][:100])
+        return _mostly(lambda cell: _CLOCK.fullmatch(cell_value(cell)), sample[column][:100])
 
     candidates = known.candidates("time")
     days = [column for column in candidates if not is_clock(column)] or candidates
     layout.columns["time"] = days[0]
     following = list(sample)[list(sample).index(days[0]) + 1 :][:1]
-    unnamed = [column for column in following if names.is_unnamed(column)]
+    unnamed = [column for column in following if column_names.is_unnamed(column)]
     for clock in filter(is_clock, candidates + unnamed):
         layout.columns.setdefault("clock", clock)
-    if (rough := names.ROUGH_TIMES.get(days[0])) in days:
+    if (rough := column_names.ROUGH_TIMES.get(days[0])) in days:
         layout.spares["time"] = [rough]
 
 
-def _obey(layout: Layout, chosen: dict[str, str], sample: Sample) -> None:
+def _apply_map(layout: Layout, chosen: dict[str, str], sample: ColumnSample) -> None:
     """Follow `--map` where this file has the column. A column is then no other field."""
     columns = layout.columns
     found = {name: find_column(column, list(sample)) for name, column in chosen.items() if column}

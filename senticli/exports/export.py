@@ -1,10 +1,8 @@
 """An export, opened: its format and columns are known, and its blocks are ready to be cut.
 
-export = open_export(path, options)
 users = export.users(attributes)  # None without --users; send it to each worker once
 for block in export.blocks():  # cheap, so this can stay in the parent process
-    records = export.parser.parse(block, attributes)
-    posts = export.parser.posts(records, attributes, users)
+    posts = export.parser.parse(block, attributes).posts(attributes, users)
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,43 +10,39 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zlib import crc32
 
-from senticli.attributes.times import zone_named
-from senticli.errors import SenticliError, unknown
-from senticli.exports import names
-from senticli.exports.blocks import Block, Position, position_at
-from senticli.exports.columns import Layout, NoPostsError, find_column, listing, recognize_posts
-from senticli.exports.delimited import DelimitedDecoder
-from senticli.exports.dialect import Dialect
-from senticli.exports.formats import first_records, open_objects, open_stream
-from senticli.exports.joining import UsersFile
+from senticli import column_names
+from senticli.attributes import zone_named
+from senticli.errors import NoPostsError, SenticliError, listing, unknown
+from senticli.exports.columns import Layout, find_column, recognize_posts
 from senticli.exports.options import ReadOptions
 from senticli.exports.parser import Parser
-from senticli.exports.rows import Header
-from senticli.exports.sources import STANDARD_INPUT, as_paths, find_inputs
-from senticli.exports.streams import Stream
+from senticli.exports.sources import as_paths, find_inputs
+from senticli.exports.users import Users, UsersFile
+from senticli.formats import (
+    Block,
+    DelimitedDecoder,
+    Hints,
+    Position,
+    Stream,
+    first_records,
+    open_objects,
+    open_stream,
+    position_at,
+)
 from senticli.posts import ATTRIBUTES
-
-if TYPE_CHECKING:
-    from senticli.exports.users import Users
 
 
 class Export:
     """It reads what the file held when it was opened, however much a crawler appends meanwhile."""
 
-    #: jsonl, json, csv, tsv, text (one post a line), xlsx, parquet, dataframe or objects
-    format: str
     path: Path | None  # None for posts in memory
-    encoding: str | None  # None unless the file is text
     columns: list[str]  # nested ones as a.b; in JSON, those of the first block
     all_columns: list[str]  # with those of the users table
-    header: Header | None  # of delimited text and sheets
-    dialect: Dialect | None  # of delimited text
     size: int | None  # what `Block.done` counts up to; None for a pipe
     empty: bool  # whether it holds neither a record nor a reject
-    notes: list[str]  # for the user: title rows, other sheets
 
     def __init__(self, source: Any, options: ReadOptions, users: UsersFile | None = None) -> None:
         chosen = options.chosen
@@ -56,26 +50,21 @@ class Export:
         self.path = paths[0] if paths else None
         self._stream = stream = Stream(self.path, options.encoding) if self.path else None
         self.name = stream.name if stream else "The table"
-        self._reading = reading = (
-            open_stream(stream, chosen.get("text"), options.sheet)
-            if stream
-            else open_objects(source)
-        )
-        self.format, self.notes = reading.format, reading.notes
-        is_text = stream and self.format not in ("xlsx", "parquet")
-        self.encoding = stream.encoding if stream and is_text else None
-        self.size = stream.size if stream and is_text else reading.size
-        self.header = getattr(reading.decoder, "header", None)
-        self.dialect: Dialect | None = getattr(reading.decoder, "dialect", None)
+        hints = Hints(chosen.get("text"), options.sheet)
+        self.reader = reader = open_stream(stream, hints) if stream else open_objects(source)
+        self.size = stream.size if stream and reader.encoding else reader.size
 
-        first = first_records(reading)
+        first = first_records(reader)
         sample = first.sample()
         self.columns = list(sample)
         self.empty = not len(first) and not first.rejects
         if not sample and first.rejects:
             line, cause, _ = first.rejects[0]
             raise NoPostsError(f"{self.name} holds no records. Line {line} is {cause}.")
-        layout = recognize_posts(self.name, sample, chosen) if sample else Layout({"text": "text"})
+        self._added = options.find_added(self.columns)
+        layout = Layout({"text": "text"})
+        if sample:
+            layout = recognize_posts(self.name, sample, chosen, merged=bool(self._added.file))
         self._users = users or (UsersFile(options) if options.users is not None else None)
         self._joined = self._users.joined_to(layout, chosen) if self._users else {}
         theirs = self._users.columns if self._users else []
@@ -84,7 +73,7 @@ class Export:
             if sample and not (find_column(column, self.columns) or find_column(column, theirs)):
                 raise unknown("column", column, self.all_columns)
 
-        decoder = reading.decoder
+        decoder = reader.decoder
         if isinstance(decoder, DelimitedDecoder):
             text = decoder.header.positions.get(layout.columns["text"], 0)
             decoder = replace(decoder, least=text + 1)
@@ -96,6 +85,7 @@ class Export:
             self._file_author(layout, options.author),
             frozenset(["author", *self._joined] if self._users else ()),
             self._unsettled(layout, chosen),
+            self._added,
         )
         if self._users and not self.empty and "author" not in self.mapping:
             raise SenticliError(
@@ -104,7 +94,7 @@ class Export:
             )
 
     def _unsettled(self, layout: Layout, chosen: dict[str, str]) -> frozenset[str]:
-        if self.format not in ("jsonl", "json", "objects"):
+        if not self.reader.open_keys:
             return frozenset()
         settled = {*layout.columns, *self._joined, *chosen}
         if settled & {"age", "birthday"}:
@@ -112,12 +102,12 @@ class Export:
         return frozenset([*ATTRIBUTES, "birthday"]) - settled
 
     def _file_author(self, layout: Layout, given: str | None) -> str | None:
-        folded = set(map(names.fold, self.columns))
-        per_author = any(map(folded.issuperset, names.FILE_PER_AUTHOR))
-        if layout.columns.keys() & {"author", "nickname"} or names.SOURCE_FILE in self.columns:
+        folded = set(map(column_names.fold_name, self.columns))
+        per_author = any(map(folded.issuperset, column_names.FILE_PER_AUTHOR))
+        if layout.columns.keys() & {"author", "nickname"} or self._added.file:
             return None
         if self.path and not given and (per_author or self._users):
-            return names.author_of_file(self.path.name)
+            return column_names.author_of_file(self.path.name)
         return given
 
     @cached_property
@@ -130,32 +120,34 @@ class Export:
         for name, other in (("age", "birthday"), ("author", "nickname")):
             if other in columns:
                 columns.setdefault(name, columns[other])
-        if names.SOURCE_FILE in self.columns:
-            columns.setdefault("author", names.SOURCE_FILE)
+        if self._added.file:
+            columns.setdefault("author", self._added.file)
         order = ("text", "id", "author", *ATTRIBUTES)
         return {name: columns[name] for name in order if name in columns}
 
-    def users(self, attributes: Iterable[str] = ()) -> "Users | None":
+    def users(self, attributes: Iterable[str] = ()) -> Users | None:
         """The table of `--users`. The files of one `open_exports` share one object."""
         if self._users is None:
             return None
         columns = self.parser.layout.columns
         by_name = "nickname" in columns and "author" not in columns
-        return self._users.table(by_name, [name for name in attributes if name not in names.NAMES])
+        return self._users.table(
+            by_name, [name for name in attributes if name not in column_names.NAMES]
+        )
 
     @property
     def appendable(self) -> bool:
         """Whether a position stays valid when the file grows."""
-        return self._reading.newline is not None
+        return self.reader.newline is not None
 
     def blocks(self, start: Sequence[int] | None = None) -> Iterator[Block]:
         """All blocks, or those after the one whose `end` was `start`."""
         position = Position(*start) if start else None
-        blocks = self._reading.blocks(position, False)
+        blocks = self.reader.blocks(position, False)
         if not self.appendable:
             blocks = islice(self._numbered(blocks), position.offset if position else 0, None)
         for block in blocks:
-            if self._stream and self._reading.size is None:
+            if self._stream and self.reader.size is None:
                 is_plain = self.appendable and not self._stream.packed
                 block.done = min(self._stream.done, block.end.offset if is_plain else 1 << 62)
             yield block
@@ -179,18 +171,9 @@ class Export:
         position = Position(*position)
         if self._stream is None or self._stream.size is None:
             return False
-        if self._reading.newline is None:
+        if self.reader.newline is None:
             return position.checksum == self._checksum
-        return position == position_at(self._stream.text(), position.offset, self._reading.newline)
-
-
-def open_export(source: Any, options: ReadOptions | None = None) -> Export:
-    """One source: a path, "-", a DataFrame, or an iterable of dicts or texts."""
-    if not isinstance(source, list | tuple) and (paths := as_paths(source)):
-        if paths[0] != STANDARD_INPUT and paths[0].is_dir():
-            raise SenticliError(f"{source} is a folder. Name one file in it.")
-        source = find_inputs(paths)[0]
-    return Export(source, options or ReadOptions())
+        return position == position_at(self._stream.text(), position.offset, self.reader.newline)
 
 
 def open_exports(

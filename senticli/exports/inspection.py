@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from senticli.attributes.cells import written
-from senticli.attributes.values import parse, unparsed
+from senticli import column_names
+from senticli.attributes import parse_cells, unparsed
+from senticli.cells import cell_value, label_text
 from senticli.errors import unknown
-from senticli.exports import names
 from senticli.exports.columns import find_column
 from senticli.exports.export import Export
-from senticli.exports.quirks import UNPARSED
-from senticli.exports.records import Reject
-from senticli.exports.tables import Table, iter_tables, notes
+from senticli.exports.notes import UNPARSED, Notes
+from senticli.exports.tables import PostTable, iter_tables
 from senticli.posts import ATTRIBUTES, Posts
 
 _EXAMPLES = 3
@@ -23,7 +21,7 @@ _MOST_CLASSES = 30  # a column with more values than this holds no classes
 
 
 @dataclass
-class Field:
+class FieldStats:
     column: str
     filled: int = 0
     unparsed: int = 0
@@ -37,7 +35,7 @@ class Inspection:
     encoding: str | None
     delimiter: str | None
     columns: list[str]
-    fields: dict[str, Field]
+    fields: dict[str, FieldStats]
     records: int = 0
     rejects: int = 0
     repeated_ids: int = 0  # records whose id an earlier one has
@@ -47,72 +45,68 @@ class Inspection:
     first: Posts = field(default_factory=lambda: Posts([]))
 
 
-def inspect(export: Export, labels: Sequence[str] = (), shown: int = 5) -> Inspection:
+def inspect_export(export: Export, labels: Sequence[str] = (), shown: int = 5) -> Inspection:
     """Read the whole export. `labels` are columns of classes, if not those with the usual names."""
-    is_table = export.dialect and len(export.columns) > 1
+    reader = export.reader
     found = Inspection(
         export.name,
-        export.format,
-        export.encoding,
-        export.dialect.delimiter if export.dialect and is_table else None,
+        reader.format,
+        reader.encoding,
+        reader.dialect.delimiter if reader.dialect and len(export.columns) > 1 else None,
         export.columns,
-        {name: Field(column) for name, column in export.mapping.items()},
+        {name: FieldStats(column) for name, column in export.mapping.items()},
     )
     for label in labels:
         if export.columns and not find_column(label, export.columns):
             raise unknown("column", label, export.columns)
-    labels = list(labels) or list(filter(names.is_label, export.columns))
+    labels = list(labels) or list(filter(column_names.is_label, export.columns))
     classes = {name: Counter[str]() for name in labels}
-    counts, remarks, rejects = Counter[str](), list[str](), list[Reject]()
+    notes = Notes()
     ids, texts = [], []
     for table in iter_tables(export, columns=labels):
-        counts += table.counts
-        remarks += table.remarks
-        rejects = rejects or table.rejects
-        _count_fields(export, table, found.fields)
-        ids.append(_hashes(table.ids))
+        notes.add(table.notes)
+        _count_fields(table, found.fields)
+        ids.append(_hashes(table.posts.ids))
         texts.append(_hashes(map(str.strip, table.posts.texts)))
         for name, cells in table.columns.items():
             if len(classes[name]) <= _MOST_CLASSES:
-                classes[name].update(filter(None, map(_class, cells)))
+                classes[name].update(filter(None, map(label_text, cells)))
         if not found.first:
             found.first = table.posts.take(range(min(shown, len(table))))
-    found.records, found.rejects = counts["records"], counts["rejects"]
+    found.records, found.rejects = notes.counts["records"], notes.counts["rejects"]
     found.repeated_ids, found.repeated_texts = _repeats(ids), _repeats(texts)
     found.classes = {
         name: dict(seen.most_common())
         for name, seen in classes.items()
         if 0 < len(seen) <= _MOST_CLASSES
     }
-    told = Counter({key: count for key, count in counts.items() if not key.startswith(UNPARSED)})
-    found.notes = notes(remarks, told, rejects)
+    for key in [key for key in notes.counts if key.startswith(UNPARSED)]:
+        del notes.counts[key]  # the fields show these
+    found.notes = notes.lines()
     return found
 
 
-def _count_fields(export: Export, table: Table, fields: dict[str, Field]) -> None:
+def _count_fields(table: PostTable, fields: dict[str, FieldStats]) -> None:
     texts = [text.strip() or None for text in table.posts.texts]
-    columns = {"text": texts, "id": table.ids, "author": table.authors} | table.posts.attributes
+    columns = {
+        "text": texts,
+        "id": table.posts.ids,
+        "author": table.posts.authors,
+    } | table.posts.attributes
     for name, column in table.mapping.items():
-        fields.setdefault(name, Field(column))
+        fields.setdefault(name, FieldStats(column))
     for name in fields.keys() & columns.keys():
         fields[name].filled += len(table) - columns[name].count(None)
     for name in (*ATTRIBUTES, "birthday"):
-        if not (failed := table.counts[UNPARSED + name]) or table.records is None:
+        if not (failed := table.notes.counts[UNPARSED + name]) or table.block is None:
             continue
         entry = fields["age" if name == "birthday" else name]
         entry.unparsed += failed
         if len(entry.unparsed_examples) < _EXAMPLES:
-            cells = export.parser.raw(table.records, name) or []
-            examples = map(written, unparsed(name, cells, parse(name, cells)))
+            cells = table.block.raw(name) or []
+            examples = map(cell_value, unparsed(name, cells, parse_cells(name, cells)))
             distinct = dict.fromkeys([*entry.unparsed_examples, *examples])
             entry.unparsed_examples = list(distinct)[:_EXAMPLES]
-
-
-def _class(cell: Any) -> str:
-    # Unlike in an attribute, "none" and 其他 are values here.
-    if cell is None or cell != cell:
-        return ""
-    return str(cell).strip().removesuffix(".0")
 
 
 def _hashes(values: Iterable[str | None]) -> np.ndarray:

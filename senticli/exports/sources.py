@@ -8,14 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from senticli.errors import SenticliError
-
-STANDARD_INPUT = Path("-")
-
-#: What counts as an export inside a folder. A file that is named is read whatever its suffix.
-SUFFIXES = (
-    *(".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".jl"),
-    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet"),
-)
+from senticli.formats import STANDARD_INPUT, SUFFIXES, suffix
 
 #: Hidden and lock files; senticli's own files; users tables; a crawler's ids and login.
 _NO_POSTS = re.compile(
@@ -26,11 +19,6 @@ _NO_POSTS = re.compile(
 )
 
 
-def suffix(path: Path) -> str:
-    """`.csv` for both `a.CSV` and `a.csv.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def as_paths(source: Any) -> list[Path] | None:
     """The paths in what the Python API was given, or None if it was given the posts themselves."""
     if isinstance(source, str | os.PathLike):
@@ -38,6 +26,11 @@ def as_paths(source: Any) -> list[Path] | None:
     if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
         return list(map(Path, source))
     return None
+
+
+def input_paths(*sources: Any) -> list[Path]:
+    """Return the paths among several arguments, of which some may be posts in memory, or None."""
+    return [path for source in sources for path in as_paths(source) or ()]
 
 
 def _is_path(item: Any) -> bool:

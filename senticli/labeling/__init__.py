@@ -3,3 +3,10 @@
 `jobs` pairs inputs with outputs. `run` sends each job's blocks through `pipeline` in `workers` or
 on a `cluster`, and gathers the results in a `spool`, from which `resuming` can go on after a crash.
 """
+
+from senticli.labeling.api import label
+from senticli.labeling.jobs import STANDARD_OUTPUT
+from senticli.labeling.meta import meta_path, read_meta
+from senticli.labeling.summary import Summary
+
+__all__ = ["STANDARD_OUTPUT", "Summary", "label", "meta_path", "read_meta"]

@@ -1,40 +1,50 @@
 """`senticli.label`: files to labeled files, and posts in memory to labeled posts."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
-from os import PathLike
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Annotated, Any
 
 from senticli.errors import UsageError
-from senticli.exports.export import Export, open_exports
-from senticli.exports.formats import by_row
-from senticli.exports.options import ReadOptions
-from senticli.exports.sources import as_paths, find_inputs
+from senticli.exports import Export, as_paths, find_inputs, input_paths, open_exports
+from senticli.fields import PREFIX
+from senticli.formats import by_row
 from senticli.labeling import jobs, resuming
-from senticli.labeling.labeler import Labeler
-from senticli.labeling.options import LabelOptions
-from senticli.labeling.run import Run, summary_of
-from senticli.labeling.summary import Listener, Summary
-from senticli.model.predictions import PREFIX, Predictions
+from senticli.labeling.labeler import Labeler, LabelOptions
+from senticli.labeling.run import LabelingRun, summary_of
+from senticli.labeling.summary import Summary
+from senticli.model import Predictions
+from senticli.options import (
+    AttributeChoice,
+    Device,
+    Force,
+    ModelChoice,
+    Option,
+    PathName,
+    WorkerCount,
+    input_files,
+    output_file,
+)
+from senticli.progress import Listener
+from senticli.reading import read_options
 
 
 def label(
-    posts: Any,
-    output: str | PathLike[str] | None = None,
+    posts: Annotated[Any, input_files("Files, folders, or - for standard input.", "IN...")],
+    output: Annotated[
+        PathName | None, output_file("A .jsonl, .csv, .xlsx or .parquet file, or -.", "OUT")
+    ] = None,
     *,
-    model: str | PathLike[str] = "weibo",
-    attrs: str | Sequence[str] | None = None,
-    workers: int | None = None,
-    probabilities: bool = False,
-    prefix: str = PREFIX,
-    force: bool = False,
-    update: bool = False,
-    strict: bool = False,
-    scheduler: str | None = None,
-    device: str = "cpu",
+    model: ModelChoice = "weibo",
+    attrs: AttributeChoice = None,
+    workers: WorkerCount = None,
+    probabilities: Annotated[bool, Option("Add the probability of every class.")] = False,
+    prefix: Annotated[str, Option("Starts each new field.", "P")] = PREFIX,
+    force: Force = False,
+    update: Annotated[bool, Option("Label only what the input has gained.")] = False,
+    strict: Annotated[bool, Option("Stop at the first line that is no record.")] = False,
+    scheduler: Annotated[str | None, Option("Label on this Dask cluster.", "ADDRESS")] = None,
+    device: Device = "cpu",
     listener: Listener | None = None,
     **reading: Any,
 ) -> Any:
@@ -44,24 +54,21 @@ def label(
     dicts give a list of dicts. A path, or several with `output`, gives the `Summary` of the file
     that was written; a folder or several paths without `output` give a list of them.
     """
-    if attrs is None:
-        attrs = getattr(model, "attributes", None)  # a loaded model's
     options = LabelOptions(
-        prefix,
-        probabilities,
-        force,
-        update,
-        strict,
-        workers,
-        scheduler,
-        device,
-        attrs,
-        ReadOptions(**reading),
+        prefix=prefix,
+        probabilities=probabilities,
+        force=force,
+        update=update,
+        strict=strict,
+        workers=workers,
+        scheduler=scheduler,
+        device=device,
+        reading=read_options(label, reading),
     )
     paths, destination = as_paths(posts), None if output is None else Path(output)
     if paths is None and destination:
         raise UsageError("`output` is for files. Save the labeled posts that `label` returns.")
-    labeler = Labeler(model, options, listener or Listener())
+    labeler = Labeler(model, attrs, options, listener or Listener())
     with labeler.workers:
         if paths is None:
             return _label_in_memory(posts, labeler)
@@ -69,9 +76,11 @@ def label(
 
 
 def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> Any:
-    inputs, reading = find_inputs(paths), labeler.options.reading
-    several = len(inputs) > 1 or any(path.is_dir() for path in paths)
-    protected = jobs.Inputs(inputs, as_paths(reading.users) or ())
+    files, reading = find_inputs(paths), labeler.options.reading
+    if output:
+        jobs.format_of(output)  # a wrong suffix is told before any file is opened
+    several = len(files) > 1 or any(path.is_dir() for path in paths)
+    protected = jobs.Inputs(files, input_paths(reading.users))
     exports = partial(open_exports, paths, reading, _once(labeler.listener))
 
     def run(job: jobs.Job, source: resuming.Exports, is_last: bool = True) -> Summary:
@@ -79,15 +88,13 @@ def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> An
             jobs.check_destination(job, protected)
         elif labeler.options.update:
             raise UsageError("--update adds to a file. Name one with -o.")
-        summary = Run(job, source, labeler)(is_last)
-        labeler.listener.done(summary)
-        return summary
+        return LabelingRun(job, source, labeler)(is_last)
 
     if not several:
         export = next(exports())
         return run(jobs.job_for(export, output, protected), lambda: [export])
     if output:
-        return run(jobs.merged_job(inputs, output), exports)
+        return run(jobs.merged_job(files, output), exports)
 
     # An interrupted run over many files goes on after those that it finished.
     summaries, finished = [], []
@@ -98,9 +105,8 @@ def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> An
         ):
             finished.append(job)
             summaries.append(summary_of(job, labeler))
-            labeler.listener.done(summaries[-1])
         else:
-            summaries.append(run(job, partial(list, [export]), export.path == inputs[-1]))
+            summaries.append(run(job, partial(list, [export]), export.path == files[-1]))
     if len(finished) == len(summaries):
         raise resuming.exists(finished[0])
     if finished:
@@ -121,41 +127,26 @@ def _once(listener: Listener) -> Callable[[str], None]:
 
 
 def _label_in_memory(posts: Any, labeler: Labeler) -> Any:
+    naming = labeler.options.prefix, labeler.options.probabilities
     if not hasattr(posts, "iloc"):
         posts = by_row(posts) if isinstance(posts, Mapping) else posts
         records = [post if isinstance(post, Mapping) else {"text": post} for post in posts]
-        columns = _predict(records, labeler).columns(
-            labeler.options.prefix, labeler.options.probabilities
-        )
-        rows = zip(records, *columns.values(), strict=True)
-        return [{**record, **dict(zip(columns, row, strict=True))} for record, *row in rows]
+        rows = _predict(records, labeler).rows(*naming)
+        return [{**record, **row} for record, row in zip(records, rows, strict=True)]
 
     import pandas as pd
 
     frame = posts.to_frame(posts.name or "text") if posts.ndim == 1 else posts.copy(deep=False)
-    coded = _predict(posts, labeler).coded(labeler.options.probabilities)
-    for name, (codes, values) in zip(labeler.fields, coded, strict=True):
+    for name, codes, values in _predict(posts, labeler).fields(*naming):
         frame[name] = pd.Series(values).array.take(codes)
     return frame
 
 
 def _predict(posts: Any, labeler: Labeler) -> Predictions:
-    targets = labeler.manifest.targets
-    parts = list(_predictions(posts, labeler))
-    probabilities = {
-        target: np.concatenate(
-            [np.empty((0, len(classes)), np.float32), *(p.probabilities[target] for p in parts)]
-        )
-        for target, classes in targets.items()
-    }
-    skipped = np.concatenate([np.empty(0, np.uint8), *(part.skipped for part in parts)])
-    return Predictions(targets, probabilities, skipped)
-
-
-def _predictions(posts: Any, labeler: Labeler) -> Iterator[Predictions]:
-    records = 0
-    for step, labeled in labeler.label([Export(posts, labeler.options.reading)]):
-        records += labeled.tally.records
-        labeler.listener.progress(step.name, step.share, records)
+    parts, records = [], 0
+    for origin, labeled in labeler.label([Export(posts, labeler.options.reading)]):
+        records += labeled.counts.records
+        labeler.report_progress(origin, records)
         if labeled.predictions is not None:
-            yield labeled.predictions
+            parts.append(labeled.predictions)
+    return Predictions.concatenate(labeler.model.targets, parts)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from senticli.labeling.tally import Tally
+from senticli.labeling.summary import LabelCounts
 
 
 @dataclass(frozen=True)
-class Mark:
+class Bookmark:
     """The end of the last block of one input that is in the output."""
 
     position: list[int]
@@ -18,9 +18,9 @@ class Mark:
 @dataclass
 class Checkpoint:
     settings: dict[str, Any]  # what else decides the output: the version, model and options
-    marks: dict[str, Mark] = field(default_factory=dict)  # by `Job.key`
+    marks: dict[str, Bookmark] = field(default_factory=dict)  # by `Job.key`
     tails: dict[str, list[int]] = field(default_factory=dict)  # ends of what a mark stops before
-    tally: Tally = field(default_factory=Tally)
+    tally: LabelCounts = field(default_factory=LabelCounts)
     columns: dict[str, None] = field(default_factory=dict)  # of all parts, in order
     size: int = 0  # of the spool
     checksum: int = 0  # of the spool, which a power cut can leave with holes
@@ -29,7 +29,7 @@ class Checkpoint:
     keep_older: bool = False
 
     def copy(self) -> Self:
-        tally = Tally()
+        tally = LabelCounts()
         tally.add(self.tally)
         return replace(self, marks=dict(self.marks), columns=dict(self.columns), tally=tally)
 
@@ -50,8 +50,8 @@ class Checkpoint:
     def from_json(cls, saved: Any) -> Self | None:
         try:
             restored = {
-                "marks": {key: Mark(**mark) for key, mark in saved["marks"].items()},
-                "tally": Tally.from_json(saved["tally"]),
+                "marks": {key: Bookmark(**mark) for key, mark in saved["marks"].items()},
+                "tally": LabelCounts.from_json(saved["tally"]),
                 "columns": dict.fromkeys(saved["columns"]),
             }
             return cls(**saved | restored)

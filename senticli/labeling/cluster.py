@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from joblib import parallel_config
@@ -15,8 +14,8 @@ from joblib.parallel import BatchedCalls, get_active_backend
 
 from senticli import __version__
 from senticli.errors import SenticliError
-from senticli.labeling.pipeline import Kit, Labeled
-from senticli.model import folder
+from senticli.labeling.pipeline import LabeledBlock, WorkerState
+from senticli.model import read_files
 
 try:
     import cloudpickle
@@ -33,16 +32,16 @@ _BLOCKS_PER_THREAD = 4
 
 
 class Cluster:
-    def __init__(self, address: str, kit: Kit) -> None:
+    def __init__(self, address: str, state: WorkerState) -> None:
         self._address = address
         self._threads, self._counted_at, self._manned_at = 0, 0.0, time.monotonic()
         with ExitStack() as stack:
             stack.enter_context(_quiet())
             self._client = stack.enter_context(_connect(address))
-            self._name = remote.PREFIX + self._client.id
+            self._name = remote.DELIVERY_PREFIX + self._client.id
             while not self._count_threads():  # so that the first are checked before any block
                 time.sleep(0.2)
-            self._deliver(kit)
+            self._deliver(state)
             stack.callback(self._withdraw, self._name)
             with parallel_config("dask", client=self._client, wait_for_workers_timeout=0):
                 self._backend = get_active_backend()[0]
@@ -51,10 +50,11 @@ class Cluster:
             stack.callback(self._backend.abort_everything)
             self._stack = stack.pop_all()
 
-    def _deliver(self, kit: Kit) -> None:
-        files = folder.read_files(kit.files) if isinstance(kit.files, Path) else kit.files
-        packages = [package for package, _ in folder.verified(files, kit.name).packages.values()]
-        needs = {name: remote.version(name) or "" for name in packages} | {"senticli": __version__}
+    def _deliver(self, state: WorkerState) -> None:
+        files = read_files(state.info.folder) if state.info.folder else None
+        needs = {name: remote.version(name) or "" for name in state.info.packages} | {
+            "senticli": __version__
+        }
         needs = dict(sorted(needs.items(), key=lambda need: need[0] != "senticli"))
         cloudpickle.register_pickle_by_value(remote)
         if self._client.run_on_scheduler(remote.version, "joblib") is None:
@@ -66,7 +66,7 @@ class Cluster:
                 raise _unfit(worker, fault)
         for name in self._client.run_on_scheduler(remote.abandoned):
             self._withdraw(name)
-        delivery = remote.Delivery(pickle.dumps(replace(kit, files=files)), needs)
+        delivery = remote.Delivery(pickle.dumps(replace(state, files=files)), needs)
         self._client.register_plugin(delivery, self._name)
 
     def _withdraw(self, name: str) -> None:
@@ -92,13 +92,13 @@ class Cluster:
                 raise self._stopped(f"has had no workers for {IDLE_SECONDS} seconds")
         return self._threads
 
-    def submit(self, call: Callable[[Kit], Labeled]) -> Future[Any]:
+    def submit(self, call: Callable[[WorkerState], LabeledBlock]) -> Future[Any]:
         # As bytes, the block stays inside its task, which the scheduler reruns if a worker dies.
         # An object would be scattered to one worker, and be lost with it.
         task: Any = (remote.work_with(self._name), (pickle.dumps(call),), {})
         return self._backend.submit(BatchedCalls([task], (None, None)), lambda result: None)
 
-    def result(self, future: Future[Any]) -> Labeled:
+    def result(self, future: Future[Any]) -> LabeledBlock:
         while not wait([future], timeout=1).done:
             self._count_threads()
         if error := future.exception():

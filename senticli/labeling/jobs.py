@@ -5,26 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from senticli.errors import SenticliError, UsageError
-from senticli.exports.sources import STANDARD_INPUT, suffix
+from senticli.errors import SenticliError, UsageError, listing
+from senticli.exports import Export
+from senticli.formats import FORMATS, OUTPUT_FORMATS, STANDARD_INPUT, suffix
 from senticli.labeling.meta import beside, meta_path
 
-if TYPE_CHECKING:
-    from senticli.exports.export import Export
-
 STANDARD_OUTPUT = Path("-")
-
-#: An output's suffix -> its format.
-_FORMATS = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
-    **{".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".parquet": "parquet"},
-}
-_TEXT_FORMATS = ("jsonl", "csv", "tsv")
-
-#: An input's format -> that of its output, where they differ.
-_CONVERTED = {"json": "jsonl", "text": "csv"}
 
 
 @dataclass(frozen=True)
@@ -41,7 +28,7 @@ class Job:
     def packed(self) -> bool:
         return _is_packed(self.output)
 
-    def key(self, export: "Export") -> str:
+    def key(self, export: Export) -> str:
         """An input's name in checkpoints, and in the source field of a merged output."""
         path = export.path or Path()
         return path.as_posix() if self.merged else path.name
@@ -77,11 +64,11 @@ def format_of(output: Path) -> str:
         return "jsonl"  # unless a single input is a table: see `job_for`
     if output.is_dir():
         raise UsageError(f"-o takes a file, but {output} is a folder. Try {output / 'all.csv'}.")
-    format = _FORMATS.get(suffix(output))
-    if format is None or (_is_packed(output) and format not in _TEXT_FORMATS):
+    format = OUTPUT_FORMATS.get(suffix(output))
+    if format is None or (_is_packed(output) and not FORMATS[format].is_text):
         raise UsageError(
             f"The suffix of {output} names no format that senticli writes.\n"
-            "Use .jsonl, .csv, .tsv (each also with .gz), .xlsx or .parquet."
+            f"Use one of {listing(OUTPUT_FORMATS)}; a text file may also end in .gz."
         )
     return format
 
@@ -91,21 +78,21 @@ def merged_job(inputs: Sequence[Path], output: Path) -> Job:
     return Job(inputs, output, format, "\t" if format == "tsv" else ",", merged=True)
 
 
-def job_for(export: "Export", output: Path | None, inputs: Inputs) -> Job:
+def job_for(export: Export, output: Path | None, inputs: Inputs) -> Job:
     """The job of one input."""
     source = export.path or Path()
-    own = _CONVERTED.get(export.format, export.format)
+    own = FORMATS[export.reader.format].labeled_as or export.reader.format
     if output is None and (source == STANDARD_INPUT or not source.is_file()):
         output = STANDARD_OUTPUT
     if output == STANDARD_OUTPUT:
-        format, alike = own if own in _TEXT_FORMATS else "jsonl", True
+        format, alike = own if FORMATS[own].is_text else "jsonl", True
     else:
         alike = output is None or suffix(output) == suffix(source)
         output = output or _default_output(source, own, inputs)
         format = format_of(output)
     delimiter = "\t" if format == "tsv" else ","
-    if alike and export.dialect and export.dialect.delimiter in ";\t|":
-        delimiter = export.dialect.delimiter  # the user's spreadsheet wrote it, so it reads it
+    if alike and (dialect := export.reader.dialect) and dialect.delimiter in ";\t|":
+        delimiter = dialect.delimiter  # the user's spreadsheet wrote it, so it reads it
     return Job([source], output, format, delimiter)
 
 
@@ -115,7 +102,7 @@ def _stem(path: Path) -> str:
 
 def _default_output(source: Path, format: str, inputs: Inputs) -> Path:
     ending = suffix(source)
-    if not {format, _FORMATS.get(ending)} <= {"csv", "tsv"}:
+    if not {format, OUTPUT_FORMATS.get(ending)} <= {"csv", "tsv"}:
         ending = f".{format}"
     return source.with_name(f"{inputs.own_stem(source)}.labeled{ending}")
 

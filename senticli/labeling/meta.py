@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from senticli.files import write_atomically
+
 FORMAT = 1
 
 
@@ -29,11 +31,9 @@ def read_json(path: Path) -> dict[str, Any] | None:
 
 
 def write_json(path: Path, content: dict[str, Any], indent: int | None = None) -> None:
-    """A kill leaves the old file or the new one, never half of one."""
+    """Write a JSON file with its format version."""
     text = json.dumps({"format": FORMAT, **content}, ensure_ascii=False, indent=indent)
-    draft = beside(path, "new")
-    draft.write_text(text + "\n", "utf-8", "backslashreplace")  # a name may hold stray bytes
-    draft.replace(path)
+    write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))  # names have stray bytes
 
 
 def stamp(path: Path) -> list[int] | None:

@@ -6,55 +6,40 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from senticli.errors import SenticliError
-from senticli.exports.blocks import Block
-from senticli.exports.parser import Parser
-from senticli.exports.records import Records, Reject
-from senticli.labeling.tally import Tally
-from senticli.labeling.writers.writer import Field, Part, UnfitError, Writer, fields_of
-from senticli.model import folder
-from senticli.model.predictions import SKIP_REASONS, Predictions, field_names
-
-if TYPE_CHECKING:
-    from senticli.exports.users import Users
-    from senticli.model.model import Model
+from senticli.exports import Parser, Users
+from senticli.fields import field_names
+from senticli.formats import Block, CodedColumn, OutputBlock, Records, Reject, UnfitError, Writer
+from senticli.labeling.summary import LabelCounts
+from senticli.model import SKIP_REASONS, Model, ModelInfo, Predictions, open_model
 
 
 @dataclass
-class Kit:
-    """All that is large, and so goes to each worker once instead of with each block."""
+class WorkerState:
+    """The model and the users table. They are large, so each worker gets them only once."""
 
-    name: str
-    files: Path | dict[str, bytes]  # the model's folder or, for a cluster, what is in it
-    fingerprint: str
-    attributes: list[str]
+    info: ModelInfo
     device: str = "cpu"
     threads: int | None = 1  # one a core if None
-    users: "Users | None" = None
+    files: dict[str, bytes] | None = None  # the model's, for a worker on another machine
+    users: Users | None = None
 
     @cached_property
-    def model(self) -> "Model":
-        from senticli.model.model import Model
-
-        files = folder.read_files(self.files) if isinstance(self.files, Path) else self.files
-        model = Model(files, self.name, self.device, None, self.attributes, self.threads)
-        if model.manifest.fingerprint != self.fingerprint:
-            raise SenticliError(f"The model '{self.name}' changed during the run. Run it again.")
-        return model
+    def model(self) -> Model:
+        """The model, which is loaded on first use."""
+        return open_model(self.info, self.device, self.threads, self.files)
 
 
 @dataclass
-class Labeled:
+class LabeledBlock:
     """A block's result: a part of the output or, for posts in memory, the bare predictions."""
 
-    tally: Tally
+    counts: LabelCounts
     rejects: list[Reject]
-    part: Part = field(default_factory=Part)
+    part: OutputBlock = field(default_factory=OutputBlock)
     predictions: Predictions | None = None
 
 
@@ -69,20 +54,21 @@ class Pipeline:
     writer: Writer | None = None
     source: tuple[str, str] | None = None  # in a merged output, the source field and its value
 
-    def __call__(self, block: Block, kit: Kit) -> Labeled:
+    def __call__(self, block: Block, state: WorkerState) -> LabeledBlock:
         with _no_collections():
-            return self._label(block, kit)
+            return self._label(block, state)
 
-    def _label(self, block: Block, kit: Kit) -> Labeled:
-        model = kit.model
+    def _label(self, block: Block, state: WorkerState) -> LabeledBlock:
+        model = state.model
         names = field_names(model.targets, self.prefix, self.probabilities)
-        records = self.parser.parse(block, model.attributes)
+        parsed = self.parser.parse(block, model.attributes)
+        records = parsed.records
         self._refuse_clash(records, names)
-        posts = self.parser.posts(records, model.attributes, kit.users)
-        predictions = model.judge(posts)
-        labeled = Labeled(_tally(predictions), records.rejects)
-        labeled.tally.events = records.counts
-        labeled.tally.attributes = {
+        posts = parsed.posts(model.attributes, state.users)
+        predictions = model.classify(posts)
+        labeled = LabeledBlock(_count(predictions), records.rejects)
+        labeled.counts.events = records.counts
+        labeled.counts.attributes = {
             name
             for name, values in posts.attributes.items()
             if any(value is not None for value in values)
@@ -90,10 +76,10 @@ class Pipeline:
         if self.writer is None:
             labeled.predictions = predictions
         else:
-            fields = fields_of(predictions, self.prefix, self.probabilities)
+            fields = predictions.fields(self.prefix, self.probabilities)
             if self.source:
                 name, value = self.source
-                fields.insert(0, Field(name, np.zeros(len(records), np.intp), [value]))
+                fields.insert(0, CodedColumn(name, np.zeros(len(records), np.intp), [value]))
             labeled.part = self.writer.encode(records, fields)
         return labeled
 
@@ -111,14 +97,16 @@ def clash(export: str, field: str) -> SenticliError:
     )
 
 
-def _tally(predictions: Predictions) -> Tally:
+def _count(predictions: Predictions) -> LabelCounts:
     reasons = np.bincount(predictions.skipped, minlength=len(SKIP_REASONS)).tolist()
-    tally = Tally(Counter({why: n for why, n in zip(SKIP_REASONS, reasons, strict=True) if why}))
+    counts = LabelCounts(
+        Counter({why: n for why, n in zip(SKIP_REASONS, reasons, strict=True) if why})
+    )
     for target, classes in predictions.targets.items():
         best = predictions.probabilities[target].argmax(axis=1)[predictions.skipped == 0]
-        counts = np.bincount(best, minlength=len(classes)).tolist()
-        tally.classes[target] = Counter(dict(zip(classes, counts, strict=True)))
-    return tally
+        sizes = np.bincount(best, minlength=len(classes)).tolist()
+        counts.classes[target] = Counter(dict(zip(classes, sizes, strict=True)))
+    return counts
 
 
 @contextmanager

@@ -14,11 +14,11 @@ from typing import Any
 from joblib.externals import loky
 
 from senticli.errors import SenticliError
-from senticli.labeling.pipeline import Kit, Labeled
+from senticli.labeling.pipeline import LabeledBlock, WorkerState
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
-_kit: Kit  # in a worker
+_state: WorkerState  # in a worker
 
 
 def cores() -> int:
@@ -29,22 +29,22 @@ def cores() -> int:
 class Processes:
     """joblib's executor, without `Parallel`, which reads its input as far ahead as it can."""
 
-    def __init__(self, workers: int, kit: Kit) -> None:
+    def __init__(self, workers: int, state: WorkerState) -> None:
         self.capacity = 3 * workers
         self._watched, self._lifeline = Pipe(duplex=False)
         self._executor = loky.ProcessPoolExecutor(
-            workers, initializer=_start, initargs=(kit, self._watched), env=_ONE_THREAD
+            workers, initializer=_start, initargs=(state, self._watched), env=_ONE_THREAD
         )
         with _ctrl_c_postponed():
             self._executor.submit(int)  # the first task starts the workers
 
-    def submit(self, call: Callable[[Kit], Labeled]) -> Future[Any]:
+    def submit(self, call: Callable[[WorkerState], LabeledBlock]) -> Future[Any]:
         try:
             return self._executor.submit(_work, call)
         except BrokenExecutor:
             raise _died() from None
 
-    def result(self, future: Future[Any]) -> Labeled:
+    def result(self, future: Future[Any]) -> LabeledBlock:
         # The executor misses the death of a worker that was halfway through sending a result.
         while not wait([future], timeout=0.5).done:
             if any(process.exitcode for process in list(self._executor._processes.values())):
@@ -85,9 +85,9 @@ def _died() -> SenticliError:
     )
 
 
-def _start(kit: Kit, lifeline: Connection) -> None:
-    global _kit
-    _kit = kit
+def _start(state: WorkerState, lifeline: Connection) -> None:
+    global _state
+    _state = state
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_follow_parent, args=(lifeline,), daemon=True).start()
 
@@ -99,5 +99,5 @@ def _follow_parent(lifeline: Connection) -> None:
     os._exit(0)
 
 
-def _work(call: Callable[[Kit], Labeled]) -> Labeled:
-    return call(_kit)
+def _work(call: Callable[[WorkerState], LabeledBlock]) -> LabeledBlock:
+    return call(_state)

@@ -11,30 +11,30 @@ from typing import Any
 
 from distributed import WorkerPlugin, get_worker
 
-PREFIX = "senticli-"  # and its client's id make a delivery's name
+DELIVERY_PREFIX = "senticli-"  # and its client's id make a delivery's name
 
 
 class Delivery(WorkerPlugin):
     """The scheduler gives a plugin to each worker once, also to one that joins later."""
 
-    def __init__(self, kit: bytes, needs: dict[str, str]) -> None:
-        self._pickled, self._needs = kit, needs
-        self._kit: Any = None
+    def __init__(self, state: bytes, needs: dict[str, str]) -> None:
+        self._pickled, self._needs = state, needs
+        self._state: Any = None
 
     def setup(self, worker: Any) -> None:
         self._lock = threading.Lock()
 
-    def kit(self) -> Any:
-        """The kit with its model loaded or, if this worker is unfit, the reason."""
+    def state(self) -> Any:
+        """The state with its model loaded or, if this worker is unfit, the reason."""
         with self._lock:
-            if self._kit is None:
-                self._kit = fault(self._needs) or self._load()
-        return self._kit
+            if self._state is None:
+                self._state = fault(self._needs) or self._load()
+        return self._state
 
     def _load(self) -> Any:
-        kit = pickle.loads(self._pickled)  # from the client, like every Dask task
-        kit.model  # noqa: B018 (loaded under the lock, so that all threads share one)
-        return kit
+        state = pickle.loads(self._pickled)  # from the client, like every Dask task
+        state.model  # noqa: B018 (loaded under the lock, so that all threads share one)
+        return state
 
 
 def version(package: str) -> str | None:
@@ -57,8 +57,10 @@ def fault(needs: dict[str, str]) -> str | None:
 
 def abandoned(dask_scheduler: Any) -> list[str]:
     """The deliveries of clients that were killed before they could withdraw them."""
-    names = (name for name in dask_scheduler.worker_plugins if name.startswith(PREFIX))
-    return [name for name in names if name.removeprefix(PREFIX) not in dask_scheduler.clients]
+    names = (name for name in dask_scheduler.worker_plugins if name.startswith(DELIVERY_PREFIX))
+    return [
+        name for name in names if name.removeprefix(DELIVERY_PREFIX) not in dask_scheduler.clients
+    ]
 
 
 def work_with(delivery: str) -> Callable[[bytes], Any]:
@@ -67,7 +69,7 @@ def work_with(delivery: str) -> Callable[[bytes], Any]:
     def work(call: bytes) -> Any:
         """A block's result or, as (address, reason), why this worker can't label it."""
         worker: Any = get_worker()
-        kit = worker.plugins[delivery].kit()
-        return (worker.address, kit) if isinstance(kit, str) else pickle.loads(call)(kit)
+        state = worker.plugins[delivery].state()
+        return (worker.address, state) if isinstance(state, str) else pickle.loads(call)(state)
 
     return work

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from senticli.errors import SenticliError
-from senticli.exports.export import Export
+from senticli.exports import Export
 from senticli.labeling.checkpoint import Checkpoint
 from senticli.labeling.jobs import Job
 from senticli.labeling.labeler import Labeler
@@ -77,8 +77,8 @@ def begin(job: Job, exports: Exports, labeler: Labeler, spool: Spool) -> Checkpo
 
     if options.update and (found := finished(job)):
         checkpoint, meta = found
-        if meta["model"]["fingerprint"] != labeler.manifest.fingerprint and not options.force:
-            raise _other_model(job, meta["model"]["name"], labeler.name)
+        if meta["model"]["fingerprint"] != labeler.model.fingerprint and not options.force:
+            raise _other_model(job, meta["model"]["name"], labeler.model.name)
         if not (obstacle := _obstacle(checkpoint, job, exports, labeler)):
             checkpoint.replaces, checkpoint.keep_older, checkpoint.tails = older, False, {}
             spool.open_with_output(checkpoint, meta["update"]["columns"])

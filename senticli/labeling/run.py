@@ -3,38 +3,33 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from senticli import __version__
 from senticli.errors import SenticliError
-from senticli.exports.export import Export
-from senticli.exports.records import Reject
+from senticli.exports import Export
+from senticli.formats import OutputBlock, Reject, Titles, UnfitError, too_large, writer_for
 from senticli.labeling import resuming
 from senticli.labeling.checkpoint import Checkpoint
 from senticli.labeling.jobs import STANDARD_OUTPUT, Job, check_writable, rejects_path
-from senticli.labeling.labeler import Labeler, Step
+from senticli.labeling.labeler import BlockOrigin, Labeler
 from senticli.labeling.meta import read_meta, stamp
-from senticli.labeling.pipeline import Labeled
+from senticli.labeling.pipeline import LabeledBlock
 from senticli.labeling.spool import Spool
-from senticli.labeling.summary import Summary
-from senticli.labeling.tally import Tally
-from senticli.labeling.writers import writer_for
-from senticli.labeling.writers.writer import Header, Part, UnfitError, too_large
-from senticli.model.folder import shipped
+from senticli.labeling.summary import LabelCounts, Summary
 
 _SLOW_SHEET = 50_000  # records
 
 
-class Run:
+class LabelingRun:
     def __init__(self, job: Job, exports: resuming.Exports, labeler: Labeler) -> None:
         self._job, self._exports, self._labeler = job, exports, labeler
         self._writer = writer_for(job.format, job.delimiter, job.packed)
         self._stamps = resuming.input_stamps(job)
-        self._summary = labeler.summary(job.output)
+        self._summary = Summary(job.output, labeler.model)
         self._added = dict.fromkeys(labeler.fields)  # the output's last columns
-        self._titles: Header = {}
+        self._titles: Titles = {}
         self._first_reject = ""
 
     def __call__(self, is_last: bool = True) -> Summary:
@@ -47,14 +42,14 @@ class Run:
         return self._summary
 
     def _to_pipe(self) -> None:
-        rejects, tally = rejects_path(self._job), self._summary.counts
+        rejects, counts = rejects_path(self._job), self._summary.counts
 
-        def parts() -> Iterator[Part]:
-            for step, labeled in self._labeler.label(self._opened(), self._job, self._writer):
+        def parts() -> Iterator[OutputBlock]:
+            for origin, labeled in self._labeler.label(self._opened(), self._job, self._writer):
                 if labeled.rejects:
-                    with rejects.open("ab" if tally.rejected else "wb") as file:
-                        file.write(self._set_aside(step, labeled.rejects))
-                self._count(step, labeled, tally)
+                    with rejects.open("ab" if counts.rejected else "wb") as file:
+                        file.write(self._set_aside(origin, labeled.rejects))
+                self._count(origin, labeled, counts)
                 yield labeled.part
 
         rest = parts()
@@ -62,7 +57,7 @@ class Run:
         header = self._header(first[0].columns if first else [])
         self._writer.assemble(lambda: chain(first, rest), header, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-        self._refuse_mostly_rejects(tally)
+        self._refuse_mostly_rejects(counts)
 
     def _to_file(self, is_last: bool) -> None:
         job, labeler = self._job, self._labeler
@@ -97,11 +92,11 @@ class Run:
         )
         settled = checkpoint.copy()
         try:
-            for step, labeled in blocks:
-                spool.add(labeled.part, self._set_aside(step, labeled.rejects), checkpoint)
-                checkpoint.marks[step.key] = step.mark
-                self._count(step, labeled, checkpoint.tally)
-                if step.mark.complete:
+            for origin, labeled in blocks:
+                spool.add(labeled.part, self._set_aside(origin, labeled.rejects), checkpoint)
+                checkpoint.marks[origin.key] = origin.mark
+                self._count(origin, labeled, checkpoint.tally)
+                if origin.mark.complete:
                     settled = checkpoint.copy()
                 if spool.due:
                     spool.save(settled)
@@ -142,38 +137,38 @@ class Run:
             if self._job.merged:
                 self._added = {self._labeler.source_field(export): None} | self._added
             else:
-                self._writer = self._writer.reading(export)
-                if header := export.header:
+                self._writer = self._writer.for_source(export.reader)
+                if header := export.reader.header:
                     self._titles = dict(
                         zip(header.columns, header.cells or header.columns, strict=True)
                     )
             yield export
 
-    def _header(self, columns: Iterable[str]) -> Header:
+    def _header(self, columns: Iterable[str]) -> Titles:
         own = (name for name in chain(self._titles, columns) if name not in self._added)
         return {name: self._titles.get(name, name) for name in chain(own, self._added)}
 
-    def _count(self, step: Step, labeled: Labeled, tally: Tally) -> None:
-        tally.add(labeled.tally)
-        self._summary.new += labeled.tally.records
-        self._check_count(tally.records)
-        self._labeler.listener.progress(step.name, step.share, tally.records)
+    def _count(self, origin: BlockOrigin, labeled: LabeledBlock, counts: LabelCounts) -> None:
+        counts.add(labeled.counts)
+        self._summary.new += labeled.counts.records
+        self._check_count(counts.records)
+        self._labeler.report_progress(origin, counts.records)
 
-    def _set_aside(self, step: Step, rejects: list[Reject]) -> bytes:
+    def _set_aside(self, origin: BlockOrigin, rejects: list[Reject]) -> bytes:
         """Each line after its number and cause, with tabs between."""
-        where = f"{step.key}, " if self._job.merged else ""
+        where = f"{origin.key}, " if self._job.merged else ""
         if rejects and not self._first_reject:
-            self._first_reject = f"{step.name}, line {rejects[0].line:,}: {rejects[0].cause}"
+            self._first_reject = f"{origin.name}, line {rejects[0].line:,}: {rejects[0].cause}"
         return b"".join(
             f"{where}line {line}\t{cause}\t".encode(errors="replace") + data + b"\n"
             for line, cause, data in rejects
         )
 
-    def _refuse_mostly_rejects(self, tally: Tally) -> None:
-        if tally.rejected > tally.records:
+    def _refuse_mostly_rejects(self, counts: LabelCounts) -> None:
+        if counts.rejected > counts.records:
             raise UnfitError(
-                f"Most lines are no records: {tally.rejected:,} of "
-                f"{tally.rejected + tally.records:,}. Check the file and its --encoding.\n"
+                f"Most lines are no records: {counts.rejected:,} of "
+                f"{counts.rejected + counts.records:,}. Check the file and its --encoding.\n"
                 f"{self._first_reject}".strip()
             )
 
@@ -191,14 +186,12 @@ class Run:
                     self._check_count(records)
 
     def _meta(self) -> dict[str, Any]:
-        labeler, manifest = self._labeler, self._labeler.manifest
-        path = (
-            {} if labeler.folder in shipped().values() else {"path": str(labeler.folder.resolve())}
-        )
-        model = {"name": labeler.name, **path, "fingerprint": manifest.fingerprint}
+        labeler, model = self._labeler, self._labeler.model
+        path = {} if model.is_named else {"path": str(model.folder)}
+        facts = {key: getattr(model, key) for key in ("fingerprint", "targets", "attributes")}
         return {
             "senticli": __version__,
-            "model": model | {"targets": manifest.targets, "attributes": labeler.attributes},
+            "model": {"name": model.name, **path, **facts},
             "prefix": labeler.options.prefix,
             "inputs": [str(path) for path in self._job.inputs],
             "columns": self._summary.columns,
@@ -210,8 +203,6 @@ class Run:
 def summary_of(job: Job, labeler: Labeler) -> Summary:
     """Of an output that needs no work."""
     meta = read_meta(job.output) or {}
-    counts = Tally.from_json(meta["counts"])
+    counts = LabelCounts.from_json(meta["counts"])
     rejects = rejects_path(job) if counts.rejected else None
-    return replace(
-        labeler.summary(job.output), counts=counts, rejects=rejects, columns=meta["columns"]
-    )
+    return Summary(job.output, labeler.model, counts, 0, rejects, meta["columns"])

@@ -14,10 +14,11 @@ from zlib import crc32
 from filelock import FileLock, Timeout
 
 from senticli.errors import SenticliError
+from senticli.files import draft_path
+from senticli.formats import OutputBlock, Titles, Writer
 from senticli.labeling.checkpoint import Checkpoint
 from senticli.labeling.jobs import Job, rejects_path, unwritable
 from senticli.labeling.meta import beside, meta_path, read_json, write_json
-from senticli.labeling.writers.writer import Header, Part, Writer
 
 _SAVE_SECONDS = 0.5
 _CHUNK = 1 << 20
@@ -109,22 +110,22 @@ class Spool:
                     self._write(file, part, checkpoint)
         self.open(checkpoint)
 
-    def add(self, part: Part, rejects: bytes, checkpoint: Checkpoint) -> None:
+    def add(self, part: OutputBlock, rejects: bytes, checkpoint: Checkpoint) -> None:
         self._write(self._files[0], part, checkpoint)
         checkpoint.rejects_size += self._files[1].write(rejects)
 
-    def _write(self, file: IO[bytes], part: Part, checkpoint: Checkpoint) -> None:
+    def _write(self, file: IO[bytes], part: OutputBlock, checkpoint: Checkpoint) -> None:
         frame = json.dumps([len(part.data), part.columns]).encode() + b"\n"
         for data in [part.data] if self._writer.direct else [frame, part.data]:
             checkpoint.size += file.write(data)
             checkpoint.checksum = crc32(data, checkpoint.checksum)
         checkpoint.columns |= dict.fromkeys(part.columns)
 
-    def _read(self) -> Iterator[Part]:
+    def _read(self) -> Iterator[OutputBlock]:
         with self._parts.open("rb") as file:
             while frame := file.readline():
                 size, columns = json.loads(frame)
-                yield Part(file.read(size), columns)
+                yield OutputBlock(file.read(size), columns)
 
     @property
     def due(self) -> bool:
@@ -136,7 +137,7 @@ class Spool:
         write_json(self._checkpoint, {"checkpoint": checkpoint.to_json()})
         self._saved_at = time.monotonic()
 
-    def assemble(self, header: Header, writer: Writer) -> int:
+    def assemble(self, header: Titles, writer: Writer) -> int:
         """Make the whole output, still under a partial name, and give its size."""
         self._close()
         with self._whole.open("r+b" if writer.direct else "wb") as file:
@@ -179,6 +180,6 @@ class Spool:
 
     def discard(self) -> None:
         self._close()
-        drafts = (beside(self._checkpoint, "new"), beside(self._meta, "new"))
+        drafts = map(draft_path, (self._checkpoint, self._meta))
         for path in (self._checkpoint, *drafts, self._parts, self._whole, self._rejects):
             path.unlink(missing_ok=True)

@@ -1,69 +1,97 @@
-"""What a run tells its caller: as it goes, and for each output at its end."""
+"""What a run has counted, over blocks, files and resumed runs, and what it says at its end."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
-from senticli.exports.quirks import describe
-from senticli.labeling.tally import Tally
-from senticli.labeling.writers.cells import NEUTRALIZED, REPLACED
+from senticli.exports import describe_counts
+from senticli.model import ModelInfo
 from senticli.posts import ATTRIBUTES
 
-_FEW_FOR_BERT = 50_000  # posts; two cores label them in about five minutes
+_FEW_FOR_BERT = 30_000  # posts; two cores label them in about ten minutes or less
 
 
-class Listener:
-    """Override what you want to hear of."""
+@dataclass
+class LabelCounts:
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    classes: dict[str, Counter[str]] = field(default_factory=dict)  # by target
+    events: Counter[str] = field(default_factory=Counter)  # the reader's and the writers' counts
+    attributes: set[str] = field(default_factory=set)  # those of the model that some post has
 
-    def note(self, message: str) -> None:
-        pass
+    @property
+    def records(self) -> int:
+        return self.events["records"]
 
-    def columns(self, mapping: dict[str, str]) -> None:
-        """The columns of an input, by field, when they differ from those of the one before."""
+    @property
+    def rejected(self) -> int:
+        return self.events["rejects"]
 
-    def progress(self, name: str, share: float | None, records: int) -> None:
-        """`share` is how much of the input `name` is done, or None for a pipe."""
+    @property
+    def labeled(self) -> int:
+        return self.records - self.skipped.total()
 
-    def done(self, summary: "Summary") -> None:
-        pass
+    def add(self, other: "LabelCounts") -> None:
+        self.skipped += other.skipped
+        self.events += other.events
+        self.attributes |= other.attributes
+        for target, counts in other.classes.items():
+            self.classes.setdefault(target, Counter()).update(counts)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "records": self.records,
+            "labeled": self.labeled,
+            "skipped": dict(sorted(self.skipped.items())),
+            "rejected": self.rejected,
+            "classes": {target: dict(counts) for target, counts in self.classes.items()},
+            "events": dict(sorted(self.events.items())),
+            "attributes": sorted(self.attributes),
+        }
+
+    @classmethod
+    def from_json(cls, counts: dict[str, Any]) -> Self:
+        return cls(
+            Counter(counts["skipped"]),
+            {target: Counter(classes) for target, classes in counts["classes"].items()},
+            Counter(counts["events"]),
+            set(counts["attributes"]),
+        )
 
 
 @dataclass
 class Summary:
     output: Path
-    counts: Tally  # of the whole output
+    model: ModelInfo
+    counts: LabelCounts = field(default_factory=LabelCounts)  # of the whole output
     new: int = 0  # records that this run labeled; fewer than all after resuming or `--update`
     rejects: Path | None = None
     columns: dict[str, str] = field(default_factory=dict)  # field -> column
-    attributes: list[str] = field(default_factory=list)  # those that the model reads
-    optional_attributes: list[str] = field(default_factory=list)  # those that --attrs could add
-    model: str = ""
 
-
-def remarks(summary: Summary) -> list[str]:
-    """Return what the user should know of the labels."""
-    counts, columns, attributes = summary.counts, summary.columns, summary.attributes
-    lines = describe(counts.events)
-    if cells := counts.events[NEUTRALIZED]:
-        lines.append(f"Cells that would run as formulas, and now start with ': {cells:,}.")
-    if characters := counts.events[REPLACED]:
-        lines.append(f"Damaged characters that were written as U+FFFD: {characters:,}.")
-    if 2 * counts.labeled < counts.records:
-        reason = counts.skipped.most_common(1)[0][0]
-        advice = ", or train a model for this language" * (reason == "other language")
-        lines.append(f"Most posts were skipped ({reason}). Check --text-column{advice}.")
-    lacking = [name for name in attributes if name not in counts.attributes]
-    if lacking and counts.records:
-        lines.append(
-            f"The model reads attributes that the input lacks: {', '.join(lacking)}. "
-            "They count as missing; --map and --users can supply them."
-        )
-    unused = [name for name in columns if name in ATTRIBUTES and not attributes]
-    if optional := [name for name in unused if name in summary.optional_attributes]:
-        lines.append(f"Only the text was read. --attrs all would also use: {', '.join(optional)}.")
-    elif unused:
-        lines.append(
-            f"This model reads text only. One that you train could also use: {', '.join(unused)}."
-        )
-    if summary.model in ("weibo", "weibo-fast") and 0 < counts.labeled <= _FEW_FOR_BERT:
-        lines.append("--model weibo-bert is more accurate, and would take a few minutes at most.")
-    return lines
+    def notes(self) -> list[str]:
+        """Return what the user should know of the labels."""
+        counts, columns, attributes = self.counts, self.columns, self.model.attributes
+        lines = describe_counts(counts.events)
+        if 2 * counts.labeled < counts.records:
+            reason = counts.skipped.most_common(1)[0][0]
+            advice = ", or train a model for this language" if reason == "other language" else ""
+            lines.append(f"Most posts were skipped ({reason}). Check --text-column{advice}.")
+        lacking = [name for name in attributes if name not in counts.attributes]
+        if lacking and counts.records:
+            lines.append(
+                f"The model reads attributes that the input lacks: {', '.join(lacking)}. "
+                "They count as missing; --map and --users can supply them."
+            )
+        unused = [name for name in columns if name in ATTRIBUTES and not attributes]
+        if optional := [name for name in unused if name in self.model.learned_attributes]:
+            lines.append(
+                f"Only the text was read. --attrs all would also use: {', '.join(optional)}."
+            )
+        elif unused:
+            lines.append(
+                "This model reads text only. "
+                f"One that you train could also use: {', '.join(unused)}."
+            )
+        if self.model.name in ("weibo", "weibo-fast") and 0 < counts.labeled <= _FEW_FOR_BERT:
+            lines.append("--model weibo-bert is more accurate, and would take only minutes.")
+        return lines

@@ -5,13 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
 from itertools import chain, groupby, islice
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
-from senticli.labeling.options import LabelOptions
-from senticli.labeling.pipeline import Kit, Labeled
-
-if TYPE_CHECKING:
-    from senticli.exports.users import Users
+from senticli.exports import Users
+from senticli.labeling.pipeline import LabeledBlock, WorkerState
 
 #: Workers take about half a second to start, so fewer blocks than this are done before they are up.
 _WORTH_WORKERS = 7
@@ -19,21 +16,21 @@ _WORTH_ASKED_WORKERS = 3  # a single block, and a last line without its end, are
 
 
 class Task(NamedTuple):
-    call: Callable[[Kit], Labeled]
-    users: "Users | None"
+    call: Callable[[WorkerState], LabeledBlock]
+    users: Users | None
     tag: Any  # stays here, and comes back beside the result
 
 
 class Pool(Protocol):
-    """Processes that each hold a kit."""
+    """Processes that each hold a state."""
 
     @property
     def capacity(self) -> int:
         """How many blocks keep them busy."""
 
-    def submit(self, call: Callable[[Kit], Labeled]) -> Future[Any]: ...
+    def submit(self, call: Callable[[WorkerState], LabeledBlock]) -> Future[Any]: ...
 
-    def result(self, future: Future[Any]) -> Labeled: ...
+    def result(self, future: Future[Any]) -> LabeledBlock: ...
 
     def close(self) -> None: ...
 
@@ -41,8 +38,8 @@ class Pool(Protocol):
 class Workers:
     """Starts a pool when the work calls for one, and keeps it for the jobs that follow."""
 
-    def __init__(self, kit: Kit, options: LabelOptions) -> None:
-        self._kit, self._options = kit, options
+    def __init__(self, state: WorkerState, count: int | None, scheduler: str | None) -> None:
+        self._state, self._count, self._scheduler = state, count, scheduler
         self._pool: Pool | None = None
 
     def __enter__(self) -> Self:
@@ -56,37 +53,37 @@ class Workers:
         if pool:
             pool.close()
 
-    def map(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, Labeled]]:
+    def map(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, LabeledBlock]]:
         """Each task's tag and result. It reads only as far ahead as the pool can work."""
         for _, group in groupby(tasks, lambda task: id(task.users)):
             ahead = deque(islice(group, _WORTH_WORKERS))
-            if ahead[0].users is not self._kit.users:
+            if ahead[0].users is not self._state.users:
                 self.close()
-                self._kit.users = ahead[0].users
+                self._state.users = ahead[0].users
             self._pool = self._pool or self._start(ahead, group)  # noqa: B031 (it goes on)
             queue = chain((ahead.popleft() for _ in range(len(ahead))), group)  # noqa: B031
             if self._pool:
                 yield from _in_order(self._pool, queue)
             else:
-                yield from ((task.tag, task.call(self._kit)) for task in queue)
+                yield from ((task.tag, task.call(self._state)) for task in queue)
 
     def _start(self, ahead: deque[Task], rest: Iterator[Task]) -> Pool | None:
-        options, kit = self._options, replace(self._kit)  # a copy without the loaded model
-        if options.scheduler:
+        state = replace(self._state)  # a copy without the loaded model
+        if self._scheduler:
             from senticli.labeling.cluster import Cluster
 
-            return Cluster(options.scheduler, kit)
-        wanted = options.workers or (None if options.device == "cpu" else 1)
+            return Cluster(self._scheduler, state)
+        wanted = self._count or (None if state.device == "cpu" else 1)
         if wanted == 1 or len(ahead) < (_WORTH_ASKED_WORKERS if wanted else _WORTH_WORKERS):
             return None
         from senticli.labeling.processes import Processes, cores
 
         wanted = wanted or cores()
         ahead += islice(rest, max(wanted - len(ahead), 0))
-        return Processes(min(wanted, len(ahead)), kit) if wanted > 1 else None
+        return Processes(min(wanted, len(ahead)), state) if wanted > 1 else None
 
 
-def _in_order(pool: Pool, tasks: Iterable[Task]) -> Iterator[tuple[Any, Labeled]]:
+def _in_order(pool: Pool, tasks: Iterable[Task]) -> Iterator[tuple[Any, LabeledBlock]]:
     flying: deque[tuple[Any, Future[Any]]] = deque()
     for task in tasks:
         flying.append((task.tag, pool.submit(task.call)))

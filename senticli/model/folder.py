@@ -1,16 +1,14 @@
-"""Model folders on disk: finding, reading and replacing them."""
+"""Model folders on disk: reading and replacing them."""
 
 import hashlib
 import re
 import shutil
 import tempfile
-from importlib.resources import files as package_files
-from os import PathLike
 from pathlib import Path
 
 import safetensors.numpy
 
-from senticli.errors import SenticliError, unknown
+from senticli.errors import SenticliError
 from senticli.model.manifest import Manifest, damaged
 from senticli.model.quantization import Weights
 
@@ -24,25 +22,6 @@ _OWN_FILES = {MANIFEST, WEIGHTS, GRAPH, CARD, CURVES}
 _WEIGHT_FILE = re.compile(r"weights(-[0-9]+)?\.safetensors")
 _WEIGHT_FILE_BYTES = 48_000_000  # Git hosts warn of files over 50 MB
 _FILE_BROWSERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
-
-
-def shipped() -> dict[str, Path]:
-    root = Path(str(package_files("senticli_models")))
-    return {path.parent.name: path.parent for path in sorted(root.glob(f"*/{MANIFEST}"))}
-
-
-def locate(model: str | PathLike[str]) -> Path:
-    """A shipped model's name wins over a folder's, because crawlers write a `weibo` folder."""
-    if isinstance(model, str) and model in shipped():
-        return shipped()[model]
-    path = Path(model)
-    if (path / MANIFEST).is_file():
-        return path
-    if path.exists():
-        raise SenticliError(
-            f"'{model}' is not a model folder: it has no {MANIFEST}. `senticli train` makes one."
-        )
-    raise unknown("shipped model or folder", str(model), shipped())
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -91,7 +70,7 @@ def verified(files: dict[str, bytes], name: str) -> Manifest:
     return manifest
 
 
-def check_destination(folder: Path, force: bool) -> None:
+def check_model_folder(folder: Path, force: bool) -> None:
     """Refuse, before any training, a place where the model could not or must not go."""
     if folder.exists():
         if not folder.is_dir():
@@ -114,7 +93,7 @@ def check_destination(folder: Path, force: bool) -> None:
 
 def write_files(folder: Path, files: dict[str, bytes], force: bool) -> None:
     """The folder appears under its name only when it is whole."""
-    check_destination(folder, force)
+    check_model_folder(folder, force)
     folder = folder.resolve()
     scratch = Path(tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent))
     try:

@@ -12,7 +12,7 @@ from senticli.model.prepared import Prepared
 from senticli.registry import registry, resolve
 
 Batch = dict[str, np.ndarray]
-Run = Callable[[Batch], np.ndarray]
+Forward = Callable[[Batch], np.ndarray]
 
 _MOST_POSTS = 256
 _MOST_STEPS = 4096  # posts times their length: what stays in the processor's cache
@@ -73,7 +73,7 @@ def _groups(rows: np.ndarray, lengths: np.ndarray, keys: np.ndarray) -> Iterator
 
 
 def logits_of(
-    run: Run, arrays: Arrays, batches: Iterable[np.ndarray], outputs: int, threads: int = 1
+    run: Forward, arrays: Arrays, batches: Iterable[np.ndarray], outputs: int, threads: int = 1
 ) -> np.ndarray:
     """Return [posts, outputs] logits, which are filled for the rows of `batches`."""
     logits = np.zeros((len(lengths_of(arrays)), outputs), np.float32)

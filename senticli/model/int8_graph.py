@@ -7,7 +7,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from senticli.model.quantization import SCALE, SMOOTHING, Weights, quantized_names
 
 _RUNTIME_OPERATORS = "com.microsoft"
-_CONSTANTS = {
+_CONSTANTS: Weights = {
     "int8 one": np.array(1, np.float32),
     "int8 largest": np.array(127, np.float32),
     "int8 tiny": np.array(1e-12, np.float32),

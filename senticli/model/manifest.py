@@ -1,15 +1,13 @@
 """`model.json`: all that a model is, apart from its weights."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
 from senticli import __version__
-from senticli.errors import SenticliError, unknown
-from senticli.posts import named_attributes
+from senticli.errors import SenticliError
 
 FORMAT = 2
 
@@ -41,18 +39,6 @@ class Manifest:
     @property
     def attributes(self) -> list[str]:
         return list(self.preparation["attributes"])
-
-    def choose_attributes(self, attrs: str | Sequence[str] | None) -> list[str]:
-        """Return the attributes that --attrs picks among those that the model has learned."""
-        if attrs is None and self.default_attributes is not None:
-            return self.default_attributes
-        named = named_attributes(attrs)
-        if named is None:
-            return self.attributes
-        for name in named:
-            if name not in self.attributes:
-                raise unknown("attribute of this model named", name, self.attributes)
-        return [name for name in self.attributes if name in named]
 
     @property
     def chinese(self) -> bool:

@@ -1,31 +1,23 @@
-"""A trained model, ready to judge posts."""
+"""Loaded models: a trained network from its folder, or a plugin's predictor."""
 
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from senticli.errors import SenticliError, unknown
-from senticli.model import folder
-from senticli.model.inputs import (
-    Batch,
-    Run,
-    batch_of,
-    build_encoders,
-    count_outputs,
-    encode,
-    equal_lengths,
-    lengths_of,
-    logits_of,
-    probabilities_of,
-    similar_lengths,
-)
+from senticli.formats import by_row
+from senticli.model import folder, inputs
+from senticli.model.encoder import Encoder
+from senticli.model.lookup import ModelInfo, build_predictor, find_model
 from senticli.model.manifest import Manifest, damaged
 from senticli.model.predictions import Predictions
-from senticli.model.prepared import Preparation, Prepared
+from senticli.model.predictor import read_answers
+from senticli.model.prepared import Preparation
+from senticli.model.quantization import Weights
+from senticli.options import Names
 from senticli.posts import ATTRIBUTES, Posts
 from senticli.registry import registry
 
@@ -34,137 +26,62 @@ SEEN = "seen"  # among the weights: the sorted `text_hashes` of posts whose labe
 _BLOCK = 8192  # posts that are prepared at once
 
 
-def load(
-    model: str | PathLike[str] = "weibo",
-    device: str = "cpu",
-    *,
-    attrs: str | Sequence[str] | None = None,
-) -> "Model":
-    """Open a shipped model by its name, or a folder that `train` wrote.
+def load(model: Any = "weibo", device: str = "cpu", *, attrs: Names | None = None) -> "Model":
+    """Open a model by its name, or a folder that `train` wrote.
 
     `attrs` picks the attributes to read, as `label --attrs` does.
     """
-    path = folder.locate(model)
-    return Model(folder.read_files(path), str(model), device, path.resolve(), attrs)
+    info = find_model(model).reading(attrs)
+    if isinstance(model, Model) and info == model.info and device in ("cpu", model.device):
+        return model
+    return open_model(info, device)
 
 
-def text_hashes(cleaned_texts: Iterable[str]) -> np.ndarray:
-    """Enough to recognize a post, and too little to recover one."""
-    return np.array([zlib.crc32(text.encode()) for text in cleaned_texts], np.uint32)
+def open_model(
+    info: ModelInfo,
+    device: str = "cpu",
+    threads: int | None = None,
+    files: dict[str, bytes] | None = None,
+) -> "Model":
+    """Load a model. `files` stand in for a folder that is on another machine."""
+    if info.folder is None:
+        return PluginModel(info)
+    return NetworkModel(info, files or folder.read_files(info.folder), device, threads)
 
 
-def check_plugins(manifest: Manifest, name: str) -> None:
-    installed = {f"{part.kind}:{part.spec.name}" for part in registry().parts}
-    for key, (package, version) in manifest.packages.items():
-        if key not in installed:
-            kind, _, part = key.partition(":")
-            raise SenticliError(
-                f"The model '{name}' needs the {kind} '{part}', which is not installed or is "
-                f"broken.\nInstall the package {package} (the model was made with {version})."
-            )
+class Model(ABC):
+    """A model that is ready to label posts."""
 
+    prepare: Preparation
 
-class Model:
-    def __init__(
-        self,
-        files: dict[str, bytes],
-        name: str,
-        device: str = "cpu",
-        path: Path | None = None,
-        attrs: str | Sequence[str] | None = None,
-        threads: int | None = None,
-    ) -> None:
-        self.name, self._path = name, path
-        self.manifest = folder.verified(files, name)
-        self.targets = self.manifest.targets
-        self.attributes = self.manifest.choose_attributes(attrs)
-        self._device, self._threads = device, threads
-        check_plugins(self.manifest, name)
-        try:
-            self.prepare = Preparation(**self.manifest.preparation)
-            self._encoders = build_encoders(self.manifest)
-            self._constant_inputs = self._switch_off_attributes()
-            weights = folder.read_weights(files, self.manifest)
-            self._seen = weights.pop(SEEN)
-            self._run = self._runner(files, weights)
-            self._try_out()
-        except SenticliError:
-            raise
-        except Exception as error:  # plugins, torch and ONNX Runtime each raise their own kinds
-            raise damaged(name, f"its parts don't fit ({str(error)[:100]})") from error
-
-    def __fspath__(self) -> str:
-        """A loaded model stands for its folder wherever a function takes `model`."""
-        return str(self._path or folder.locate(self.name))
+    def __init__(self, info: ModelInfo, fingerprint: str, device: str = "cpu") -> None:
+        if fingerprint != info.fingerprint:
+            raise SenticliError(f"The model '{info.name}' changed during the run. Run it again.")
+        self.info, self.device = info, device
+        self.name, self.targets, self.attributes = info.name, info.targets, info.attributes
 
     def __str__(self) -> str:
         return self.name
 
-    def _switch_off_attributes(self) -> Batch:
-        """Encode missing attributes once, as one row for all posts, so that they cost no time."""
-        if self.attributes or self.manifest.default_attributes is None:
-            return {}
-        names = [n for n in self._encoders if registry().extractor(n).reads == "attributes"]
-        encoders = {name: self._encoders.pop(name) for name in names}
-        return batch_of(encode(encoders, self.prepare(Posts([""]))), np.arange(1))
+    @abstractmethod
+    def _classify_block(self, posts: Posts) -> Predictions: ...
 
-    def _runner(self, files: dict[str, bytes], weights: dict[str, np.ndarray]) -> Run:
-        if folder.GRAPH in self.manifest.checksums and self._device == "cpu":
-            from senticli.model.session import Session
-
-            run = Session(files[folder.GRAPH], weights).run
-        else:
-            from senticli.model.network import Network, checked_device
-
-            network = Network(self.manifest, build_encoders(self.manifest))
-            network.load_weights(weights)
-            run = network.to(checked_device(self._device)).run
-        return lambda batch: run(batch | self._constant_inputs)
-
-    def _try_out(self) -> None:
-        """Find a manifest that doesn't fit its network now, not in the middle of a job."""
-        arrays = encode(self._encoders, self.prepare(Posts([""])))
-        if self._run(batch_of(arrays, np.arange(1))).shape != (1, count_outputs(self.targets)):
-            raise ValueError("the network has other classes")
-
-    def judge(self, posts: Posts) -> Predictions:
-        """Class probabilities for posts as the reader gives them."""
-        logits = np.zeros((len(posts), count_outputs(self.targets)), np.float32)
-        skipped = np.zeros(len(posts), np.uint8)
-        read = {name: v for name, v in posts.attributes.items() if name in self.attributes}
-        posts = Posts(posts.texts, read)
-        for start in range(0, len(posts), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            prepared = self.prepare(posts[block])
-            logits[block], skipped[block] = self._logits(prepared), prepared.skipped
-        probabilities = probabilities_of(logits, self.manifest)
-        for matrix in probabilities.values():
-            matrix[skipped != 0] = 0
-        return Predictions(self.targets, probabilities, skipped)
-
-    def _logits(self, posts: Prepared) -> np.ndarray:
-        rows = np.flatnonzero(posts.skipped == 0)
-        arrays = encode(self._encoders, posts)
-        lengths, outputs = lengths_of(arrays), count_outputs(self.targets)
-        if self.manifest.quantized and self._device == "cpu":
-            from joblib import cpu_count
-
-            batches = equal_lengths(lengths, rows)
-            return logits_of(self._run, arrays, batches, outputs, self._threads or cpu_count())
-        return logits_of(self._run, arrays, similar_lengths(lengths, rows, self._device), outputs)
+    def classify(self, posts: Posts) -> Predictions:
+        """Return class probabilities for posts as the reader gives them."""
+        posts = Posts(posts.texts, {name: posts.attribute(name) for name in self.attributes})
+        blocks = (posts[start : start + _BLOCK] for start in range(0, len(posts), _BLOCK))
+        return Predictions.concatenate(self.targets, list(map(self._classify_block, blocks)))
 
     def predict(
         self, texts: str | Iterable[Any], *, probabilities: bool = False, **attributes: Any
     ) -> list[dict[str, Any]]:
-        """For each text, the fields that `label` would add.
+        """Return, for each text, the fields that `label` would add.
 
         Attributes are lists as long as `texts`, spelled as in any export: `likes=["3.4万"]`.
         """
-        from senticli.exports.formats import by_row
-        from senticli.exports.options import ReadOptions
-        from senticli.exports.tables import read_table
+        from senticli.exports import ReadOptions, read_table
 
-        known = dict.fromkeys([*ATTRIBUTES, *self.manifest.attributes])
+        known = dict.fromkeys([*ATTRIBUTES, *self.info.learned_attributes])
         if strange := [name for name in attributes if name not in known]:
             raise unknown("attribute", strange[0], known)
         if isinstance(texts, str):
@@ -176,8 +93,113 @@ class Model:
             return []
         used = [name for name in self.attributes if name in attributes]
         posts = read_table(by_row(columns), ReadOptions(text_column="text"), used).posts
-        return by_row(self.judge(posts).columns(probabilities=probabilities))
+        return self.classify(posts).rows(probabilities=probabilities)
 
     def trained_on(self, texts: Sequence[str]) -> np.ndarray:
-        """Which texts were, with their labels, in the training data of this model or its start."""
+        """Return which texts the model is known to have learned with their labels."""
+        return np.zeros(len(texts), bool)
+
+
+class PluginModel(Model):
+    """A plugin's `Predictor`, which gets the posts that have words."""
+
+    def __init__(self, info: ModelInfo) -> None:
+        self._predictor = build_predictor(info.name)
+        super().__init__(info, self._predictor.fingerprint)
+        self.prepare = Preparation(tuple(info.learned_attributes), self._predictor.chinese)
+
+    def _classify_block(self, posts: Posts) -> Predictions:
+        skipped = self.prepare(posts).skipped
+        readable = posts.take(np.flatnonzero(skipped == 0).tolist())
+        answers = self._predictor.predict(self.prepare(readable)) if len(readable) else {}
+        return read_answers(self.name, self.targets, answers, skipped)
+
+
+class NetworkModel(Model):
+    """A trained network. It runs in ONNX Runtime where it has a graph, and else in torch."""
+
+    def __init__(
+        self, info: ModelInfo, files: dict[str, bytes], device: str, threads: int | None
+    ) -> None:
+        self.manifest = folder.verified(files, info.name)
+        super().__init__(info, self.manifest.fingerprint, device)
+        self._threads = threads
+        _require_plugins(self.manifest, self.name)
+        try:
+            self.prepare = Preparation(**self.manifest.preparation)
+            self._encoders = inputs.build_encoders(self.manifest)
+            weights = folder.read_weights(files, self.manifest)
+            self._seen = weights.pop(SEEN)
+            self._forward = self._open_network(files, weights)
+            self._constant_inputs = self._switch_off_attributes()
+            self._try_out()
+        except SenticliError:
+            raise
+        except Exception as error:  # plugins, torch and ONNX Runtime each raise their own kinds
+            raise damaged(self.name, f"its parts don't fit ({str(error)[:100]})") from error
+
+    def _open_network(self, files: dict[str, bytes], weights: Weights) -> inputs.Forward:
+        if folder.GRAPH in self.manifest.checksums and self.device == "cpu":
+            from senticli.model.runtime import Session
+
+            return Session(files[folder.GRAPH], weights).run
+        from senticli.model.network import Network, checked_device
+
+        network = Network(self.manifest, self._encoders)
+        network.load_weights(weights)
+        return network.to(checked_device(self.device)).run
+
+    def _switch_off_attributes(self) -> inputs.Batch:
+        """Encode missing attributes once, as one row for all posts, so that they cost no time."""
+        if self.attributes or self.manifest.default_attributes is None:
+            return {}
+        names = [n for n in self._encoders if registry().extractor(n).reads == "attributes"]
+        return self._empty_post({name: self._encoders.pop(name) for name in names})
+
+    def _empty_post(self, encoders: dict[str, Encoder]) -> inputs.Batch:
+        return inputs.batch_of(inputs.encode(encoders, self.prepare(Posts([""]))), np.arange(1))
+
+    def _run(self, batch: inputs.Batch) -> np.ndarray:
+        return self._forward(batch | self._constant_inputs)
+
+    def _try_out(self) -> None:
+        """Find a manifest that doesn't fit its network now, not in the middle of a job."""
+        logits = self._run(self._empty_post(self._encoders))
+        if logits.shape != (1, inputs.count_outputs(self.targets)):
+            raise ValueError("the network has other classes")
+
+    def _classify_block(self, posts: Posts) -> Predictions:
+        prepared = self.prepare(posts)
+        arrays = inputs.encode(self._encoders, prepared)
+        lengths, rows = inputs.lengths_of(arrays), np.flatnonzero(prepared.skipped == 0)
+        batches, threads = inputs.similar_lengths(lengths, rows, self.device), 1
+        if self.manifest.quantized and self.device == "cpu":
+            from joblib import cpu_count
+
+            batches, threads = inputs.equal_lengths(lengths, rows), self._threads or cpu_count()
+        outputs = inputs.count_outputs(self.targets)
+        logits = inputs.logits_of(self._run, arrays, batches, outputs, threads)
+        probabilities = inputs.probabilities_of(logits, self.manifest)
+        for matrix in probabilities.values():
+            matrix[prepared.skipped != 0] = 0
+        return Predictions(self.targets, probabilities, prepared.skipped)
+
+    def trained_on(self, texts: Sequence[str]) -> np.ndarray:
+        """Return which texts were, with their labels, in its training data or its start's."""
         return np.isin(text_hashes(self.prepare(Posts(list(texts))).texts), self._seen)
+
+
+def text_hashes(cleaned_texts: Iterable[str]) -> np.ndarray:
+    """Enough to recognize a post, and too little to recover one."""
+    return np.array([zlib.crc32(text.encode()) for text in cleaned_texts], np.uint32)
+
+
+def _require_plugins(manifest: Manifest, name: str) -> None:
+    installed = {f"{part.kind}:{part.spec.name}" for part in registry().parts}
+    for key, (package, version) in manifest.packages.items():
+        if key not in installed:
+            kind, _, part = key.partition(":")
+            raise SenticliError(
+                f"The model '{name}' needs the {kind} '{part}', which is not installed or is "
+                f"broken.\nInstall the package {package} (the model was made with {version})."
+            )

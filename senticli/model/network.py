@@ -23,14 +23,15 @@ class Network(nn.Module):
         super().__init__()
         self.branches = nn.ModuleDict()
         widths = {}
-        for name, encoder in encoders.items():
-            torch.manual_seed(seed + crc32(name.encode()))
-            branch = resolve(registry().extractor(name).network)(encoder, encoder.settings)
-            self.branches[name], widths[name] = branch, branch.width
-        torch.manual_seed(seed)
-        self.classifier = resolve(registry().classifier(manifest.classifier).network)(
-            widths, count_outputs(manifest.targets), manifest.classifier_settings
-        )
+        with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they are
+            for name, encoder in encoders.items():
+                torch.default_generator.manual_seed(seed + crc32(name.encode()))
+                branch = resolve(registry().extractor(name).network)(encoder, encoder.settings)
+                self.branches[name], widths[name] = branch, branch.width
+            torch.default_generator.manual_seed(seed)
+            self.classifier = resolve(registry().classifier(manifest.classifier).network)(
+                widths, count_outputs(manifest.targets), manifest.classifier_settings
+            )
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
         arguments: dict[str, dict[str, Tensor]] = {name: {} for name in self.branches}
@@ -38,7 +39,7 @@ class Network(nn.Module):
             name, _, argument = key.rpartition(":")
             arguments[name][argument] = tensor
         vectors = {name: branch(**arguments[name]) for name, branch in self.branches.items()}
-        # A branch may be given one row that stands for every post: see `Model`.
+        # A branch may be given one row that stands for every post: see `NetworkModel`.
         first, *others = vectors
         for name in others:
             vectors[name] = vectors[name].expand(vectors[first].shape[0], -1)

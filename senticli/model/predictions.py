@@ -1,65 +1,71 @@
-"""What a model says about posts, and the names of the fields that carry it."""
+"""What a model says about posts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-PREFIX = "pred_"
+from senticli.fields import PREFIX, field_names
+from senticli.formats import DECIMALS, CodedColumn, by_row
 
-#: Why a post gets no guess, by its code in `Predictions.skipped`. Code 0 is a judged post.
-SKIP_REASONS = (None, "empty", "bare repost", "other language")
+#: Why a post gets no label, by its code in `Predictions.skipped`. Code 0 is a labeled post.
+SKIP_REASONS = (None, "empty", "bare repost", "other language", "no answer")
+NO_ANSWER = SKIP_REASONS.index("no answer")
 
-
-def field_names(targets: dict[str, list[str]], prefix: str, probabilities: bool) -> list[str]:
-    """The fields that labeling adds to a record, in order."""
-    names = []
-    for target, classes in targets.items():
-        names += [f"{prefix}{target}", f"{prefix}{target}_confidence"]
-        if probabilities:
-            names += [f"{prefix}{target}_p_{name}" for name in classes]
-    return [*names, f"{prefix}skipped"]
+_STEPS = len(DECIMALS) - 2
 
 
 @dataclass
 class Predictions:
+    """Class probabilities for some posts."""
+
     targets: dict[str, list[str]]  # target -> classes
-    probabilities: dict[str, np.ndarray]  # target -> [posts, classes], calibrated; 0 if skipped
+    probabilities: dict[str, np.ndarray]  # target -> [posts, classes]; 0 if skipped
     skipped: np.ndarray  # [posts], an index into SKIP_REASONS
+    classes_only: set[str] = field(default_factory=set)  # targets whose 1s and 0s are no confidence
 
     def __len__(self) -> int:
         return len(self.skipped)
 
-    def coded(self, probabilities: bool = False) -> list[tuple[np.ndarray, list[Any]]]:
-        """Each field of `field_names` as (a code per post, the value of each code).
+    @classmethod
+    def concatenate(
+        cls, targets: dict[str, list[str]], parts: list["Predictions"]
+    ) -> "Predictions":
+        """Return the predictions of several blocks as one."""
+        none = {target: np.empty((0, len(names)), np.float32) for target, names in targets.items()}
+        parts = [cls(targets, none, np.empty(0, np.uint8)), *parts]
+        return cls(
+            targets,
+            {
+                name: np.concatenate([part.probabilities[name] for part in parts])
+                for name in targets
+            },
+            np.concatenate([part.skipped for part in parts]),
+            set().union(*(part.classes_only for part in parts)),
+        )
 
-        Fields have few distinct values, so a writer can format each once and look it up.
-        """
-        fields: list[tuple[np.ndarray, list[Any]]] = []
-        judged = self.skipped == 0
+    def fields(self, prefix: str = PREFIX, probabilities: bool = False) -> list[CodedColumn]:
+        """Return the fields that labeling adds. A skipped post has None in all but the last."""
+        columns: list[tuple[np.ndarray, list[Any]]] = []
+        labeled = self.skipped == 0
 
         def add(codes: np.ndarray, values: list[Any]) -> None:
-            fields.append((np.where(judged, codes, len(values) - 1).astype(np.intp), values))
+            columns.append((np.where(labeled, codes, len(values) - 1).astype(np.intp), values))
 
         for target, classes in self.targets.items():
             steps = np.rint(self.probabilities[target] * _STEPS)
+            if target in self.classes_only:
+                steps[:] = DECIMALS.index(None)
             best = self.probabilities[target].argmax(axis=1)
             add(best, [*classes, None])
             add(steps[np.arange(len(best)), best], DECIMALS)
             for column in steps.T if probabilities else ():
                 add(column, DECIMALS)
-        return [*fields, (self.skipped.astype(np.intp), list(SKIP_REASONS))]
-
-    def columns(self, prefix: str = PREFIX, probabilities: bool = False) -> dict[str, list[Any]]:
-        """The new fields as plain lists, with None for a skipped post."""
+        columns.append((self.skipped.astype(np.intp), list(SKIP_REASONS)))
         names = field_names(self.targets, prefix, probabilities)
-        return {
-            name: list(map(values.__getitem__, codes.tolist()))
-            for name, (codes, values) in zip(names, self.coded(probabilities), strict=True)
-        }
+        return [CodedColumn(name, *column) for name, column in zip(names, columns, strict=True)]
 
-
-_STEPS = 10_000
-
-#: Every probability to four decimals, then None for a skipped post.
-DECIMALS: list[float | None] = [*(step / _STEPS for step in range(_STEPS + 1)), None]
+    def rows(self, prefix: str = PREFIX, probabilities: bool = False) -> list[dict[str, Any]]:
+        """Return the same fields as a dict for each post."""
+        fields = self.fields(prefix, probabilities)
+        return by_row({one.name: map(one.values.__getitem__, one.codes.tolist()) for one in fields})

@@ -8,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from senticli.attributes.tokens import tokens
+from senticli.attributes import attribute_tokens
 from senticli.model.encoder import Ragged
 from senticli.posts import Posts
 from senticli.registry import registry, resolve
-from senticli.text.characters import END
-from senticli.text.cleaning import MAX_CHARACTERS, Cleaned, clean_block
-from senticli.text.words import Cut, split_words
+from senticli.text import END, MAX_CHARACTERS, Cleaned, Cut, clean_block, split_words
 
 
 @dataclass
@@ -33,9 +31,10 @@ class Preparation:
         return resolve(spec.build)({**spec.settings, **self.segmenter_settings})
 
     def __call__(self, posts: Posts) -> "Prepared":
-        absent = [None] * len(posts)
-        attributes = {name: posts.attributes.get(name, absent) for name in self.attributes}
-        return Prepared(self, clean_block(posts.texts, self.max_characters), attributes)
+        attributes = {name: posts.attribute(name) for name in self.attributes}
+        return Prepared(
+            self, clean_block(posts.texts, self.max_characters), attributes, posts.texts
+        )
 
 
 @dataclass
@@ -45,6 +44,7 @@ class Prepared:
     preparation: Preparation
     cleaned: Cleaned
     attributes: dict[str, list[Any]]  # typed values of exactly the model's attributes
+    originals: list[str]  # the texts before cleaning
 
     def __len__(self) -> int:
         return len(self.cleaned.ends)
@@ -71,7 +71,7 @@ class Prepared:
     @cached_property
     def tokens(self) -> dict[str, list[str]]:
         """For each attribute, a token per post, such as "gender=female"."""
-        return {name: tokens(name, values) for name, values in self.attributes.items()}
+        return {name: attribute_tokens(name, values) for name, values in self.attributes.items()}
 
     @cached_property
     def skipped(self) -> np.ndarray:

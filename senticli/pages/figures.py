@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
-from senticli.pages.blocks import Figure
+from senticli.pages.elements import Figure
 from senticli.pages.palette import FAINT, INK, LOOKS, RULE, Look, looks
 
 Series = Mapping[str, Sequence[Any]]  # name -> a value per x, or None

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from senticli import __version__
-from senticli.pages.blocks import Section
+from senticli.pages.elements import Section
 
 _MOST_ROWS = 400  # of a table; more would only make the page heavy
 
@@ -41,7 +41,7 @@ def render(title: str, sections: Sequence[Section], *, subtitle: str = "", lang:
         lstrip_blocks=True,
     )
     environment.filters["for_plotly"] = _for_plotly
-    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["kind"] = lambda element: type(element).__name__
     page = environment.get_template("page.html").render(
         title=title,
         subtitle=subtitle,

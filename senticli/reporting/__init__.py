@@ -1,1 +1,6 @@
-"""From labels to findings: reports, sheets for coders, and explanations."""
+"""`senticli.report` and `senticli.sample`: from labeled files to findings and coding sheets."""
+
+from senticli.reporting.api import Report, Share, report, sample
+from senticli.reporting.counting import Counts
+
+__all__ = ["Counts", "Report", "Share", "report", "sample"]

@@ -1,35 +1,59 @@
 """`senticli.report` and `senticli.sample`."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from senticli.errors import UsageError, unknown
-from senticli.exports.options import ReadOptions
-from senticli.exports.outputs import claim, write_whole
-from senticli.pages.blocks import Section, Text
-from senticli.pages.page import render
-from senticli.reporting.census import Census, Counts
+from senticli.exports import input_paths
+from senticli.files import check_output, write_atomically
+from senticli.options import (
+    Force,
+    Names,
+    Option,
+    PathName,
+    Seed,
+    input_files,
+    output_file,
+    repeated,
+)
+from senticli.pages import Section, Text, render
+from senticli.progress import Listener
+from senticli.reading import read_options
+from senticli.reporting.by_group import ByGroup
 from senticli.reporting.checking import CodedSheet
-from senticli.reporting.comparisons import comparisons
-from senticli.reporting.drawing import MOST_DRAWN, draw_random
+from senticli.reporting.counting import Counts, PostCounter
 from senticli.reporting.findings import Findings, gather
 from senticli.reporting.groupings import breakdowns
-from senticli.reporting.labeled import Labeled
-from senticli.reporting.methods import methods, records
-from senticli.reporting.overview import overview
-from senticli.reporting.quotations import quotations
+from senticli.reporting.keywords import WordsAndPosts
+from senticli.reporting.labeled_files import LabeledFiles
+from senticli.reporting.methods import RecordCounts, methods_paragraph
+from senticli.reporting.over_time import OverTime
+from senticli.reporting.overview import Overview
 from senticli.reporting.selection import Moment, select
-from senticli.reporting.sheet import RANDOM, Draw, period_of, sheet_bytes
+from senticli.reporting.sheet import MOST_DRAWN, Draw, draw_random, period_of, sheet_bytes
 from senticli.reporting.statistics import Shares
-from senticli.reporting.steps import STEPS
-from senticli.reporting.trends import trends
 from senticli.reporting.wording import Wording
 from senticli.reporting.workbooks import tables_bytes
 
-Place = str | PathLike[str]
+_PANEL = "Which posts count"
+
+LabeledInput = Annotated[Any, input_files("Files that `label` wrote.")]
+Language = Annotated[str, Option("English or Chinese.", "en|zh")]
+Since = Annotated[Moment, Option("The first day or time.", "DATE", typed_as=str, panel=_PANEL)]
+Until = Annotated[Moment, Option("The last day or time.", "DATE", typed_as=str, panel=_PANEL)]
+Dedupe = Annotated[
+    str,
+    Option(
+        "What duplicates share. auto: id and text, or else author, time and text.",
+        "auto|none|A,B",
+        panel=_PANEL,
+    ),
+]
+Prefix = Annotated[str | None, Option("Of the predictions, if the file has several sets.", "P")]
+UsedModel = Annotated[
+    Any, Option("The model that labeled, if it has moved.", "NAME|DIR", typed_as=str)
+]
 
 
 @dataclass
@@ -61,114 +85,116 @@ class Sample:
 
 
 def report(
-    labeled: Any,
-    output: Place | None = None,
+    labeled: LabeledInput,
+    output: Annotated[PathName | None, output_file("The page.")] = None,
     *,
-    checked: Any = None,
-    tables: Place | None = None,
-    lang: str = "en",
-    title: str | None = None,
-    by: str | Sequence[str] = (),
-    step: str | None = None,
-    since: Moment = None,
-    until: Moment = None,
-    dedupe: str = "auto",
-    prefix: str | None = None,
-    model: Place | None = None,
-    seed: int = 0,
-    force: bool = False,
-    on_progress: Callable[[int], None] | None = None,
+    checked: Annotated[
+        Any, Option("A coded random sample, to correct the shares.", "SHEET", typed_as=Path)
+    ] = None,
+    tables: Annotated[
+        PathName | None, Option("Also write every table here.", "FILE.xlsx", typed_as=Path)
+    ] = None,
+    lang: Language = "en",
+    title: Annotated[str | None, Option("The page's heading.", "TEXT")] = None,
+    by: Annotated[Names, repeated("Also group by a column or a pair.", "A[,B]")] = (),
+    step: Annotated[
+        str | None, Option("hour, day, week, month or year; fitted if unset.", "STEP")
+    ] = None,
+    since: Since = None,
+    until: Until = None,
+    dedupe: Dedupe = "auto",
+    prefix: Prefix = None,
+    model: UsedModel = None,
+    seed: Seed = 0,
+    force: Force = False,
+    listener: Listener | None = None,
     **reading: Any,
 ) -> Report:
     """Report on labeled files or a labeled DataFrame. Without `output`, no page is saved.
 
-    The arguments are the options of `senticli report`. `on_progress` gets the records read so far.
+    The arguments are the options of `senticli report`.
     """
     say = Wording(lang)
-    if step is not None and step not in STEPS:
-        raise unknown("step", step, STEPS)
-    source = Labeled(labeled, ReadOptions(**reading), prefix, model)
-    census = Census(source, select(since, until, dedupe, source.zone), on_progress)
-    inputs = [*source.inputs, checked]
-    page_path = claim(output, (".html", ".htm"), inputs, force) if output else None
-    tables_path = claim(tables, (".xlsx",), inputs, force) if tables else None
-    wanted = breakdowns([by] if isinstance(by, str) else by, source)
+    source = LabeledFiles(labeled, read_options(report, reading), prefix, model)
+    counter = PostCounter(source, select(since, until, dedupe, source.zone), listener or Listener())
+    inputs = [*source.inputs, *input_paths(checked)]
+    page_path = check_output(output, (".html", ".htm"), inputs, force) if output else None
+    tables_path = check_output(tables, (".xlsx",), inputs, force) if tables else None
+    analyses = [  # in the order of the page
+        Overview(),
+        OverTime(step),
+        ByGroup(breakdowns([by] if isinstance(by, str) else by, source)),
+        WordsAndPosts(),
+        RecordCounts(),
+    ]
     sheet = None if checked is None else CodedSheet(checked, source.targets)
 
-    findings = gather(census, wanted, step, sheet, seed)
-    paragraph = methods(findings, say)
-    sections = [
-        build(findings, say) for build in (overview, trends, comparisons, quotations, records)
-    ]
+    findings = gather(counter, analyses, sheet, seed)
+    paragraph = methods_paragraph(findings, analyses, say)
+    sections = [analysis.section(findings, say) for analysis in analyses]
     sections.append(Section(say("methods"), [Text(paragraph, "cite")]))
     html = render(title or say("title"), sections, subtitle=_subtitle(findings, say), lang=lang)
     if tables_path:
-        write_whole(tables_path, tables_bytes(sections, say))
+        write_atomically(tables_path, tables_bytes(sections, say))
     if page_path:
-        write_whole(page_path, html.encode())
+        write_atomically(page_path, html.encode())
+    targets, agreements = findings.targets, findings.agreements
     return Report(
-        findings.counts,
-        {
-            name: _by_class(classes, findings.raw(name))
-            for name, classes in findings.targets.items()
-        },
-        {
-            name: _by_class(findings.targets[name], findings.corrected(name))
-            for name in findings.checks
-        },
-        {name: check.kappa for name, check in findings.checks.items()},
-        paragraph,
-        census.notes,
-        html,
+        counts=findings.counts,
+        shares={name: _by_class(targets[name], findings.raw(name)) for name in targets},
+        corrected={name: _by_class(targets[name], findings.corrected(name)) for name in agreements},
+        kappa={name: agreement.kappa for name, agreement in agreements.items()},
+        methods=paragraph,
+        notes=counter.notes,
+        html=html,
     )
 
 
 def sample(
-    labeled: Any,
-    output: Place,
+    labeled: LabeledInput,
+    output: Annotated[PathName, output_file("The sheet.")],
     *,
-    n: int = 300,
-    target: str | Sequence[str] = (),
-    lang: str = "en",
-    since: Moment = None,
-    until: Moment = None,
-    dedupe: str = "auto",
-    prefix: str | None = None,
-    model: Place | None = None,
-    seed: int = 0,
-    force: bool = False,
-    on_progress: Callable[[int], None] | None = None,
+    n: Annotated[int, Option("How many posts.", "N", "-n")] = 300,
+    target: Annotated[Names, repeated("Code only this target.", "NAME")] = (),
+    lang: Language = "en",
+    since: Since = None,
+    until: Until = None,
+    dedupe: Dedupe = "auto",
+    prefix: Prefix = None,
+    model: UsedModel = None,
+    seed: Seed = 0,
+    force: Force = False,
+    listener: Listener | None = None,
     **reading: Any,
 ) -> Sample:
     """Write a sheet of `n` posts for people to code. The options are those of `senticli sample`."""
     say = Wording(lang)
     if not 1 <= n <= MOST_DRAWN:
         raise UsageError(f"-n takes a number from 1 to {MOST_DRAWN:,}.")
-    source = Labeled(labeled, ReadOptions(**reading), prefix, model)
-    census = Census(source, select(since, until, dedupe, source.zone), on_progress)
-    path = claim(output, (".xlsx",), source.inputs, force)
+    source = LabeledFiles(labeled, read_options(sample, reading), prefix, model)
+    counter = PostCounter(source, select(since, until, dedupe, source.zone), listener or Listener())
+    path = check_output(output, (".xlsx",), source.inputs, force)
     targets = [target] if isinstance(target, str) else list(target) or source.targets
     for name in targets:
         if name not in source.targets:
             raise unknown("target", name, source.targets)
 
-    posts = draw_random(census, n, seed)
+    posts = draw_random(counter, n, seed)
     draw = Draw(
-        RANDOM,
-        {name: census.targets[name] for name in targets},
+        {name: counter.targets[name] for name in targets},
         seed,
-        census.digest,
-        census.labels_digest,
-        period_of(census.selection),
+        counter.digest,
+        counter.labels_digest,
+        period_of(counter.selection),
     )
-    write_whole(path, sheet_bytes(posts, draw, say))
-    return Sample(path, len(posts), census.counts, census.notes)
+    write_atomically(path, sheet_bytes(posts, draw, say))
+    return Sample(path, len(posts), counter.counts, counter.notes)
 
 
 def _subtitle(findings: Findings, say: Wording) -> str:
     parts = [say("post_count", posts=findings.counts.counted)]
-    if findings.timeline:
-        first, last = findings.timeline.days
+    if findings.days:
+        first, last = findings.days
         parts.append(first if first == last else say("period", first=first, last=last))
     return " · ".join(parts)
 

@@ -8,18 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from senticli.attributes.counts import read_count
-from senticli.errors import SenticliError
-from senticli.exports.options import ReadOptions
-from senticli.exports.tables import read_table
-from senticli.model.model import load
-from senticli.reporting.batch import Batch, Post
-from senticli.reporting.census import Census
-from senticli.reporting.sheet import RANDOM, ROW, Draw, period_of, written_key
-from senticli.training.classes import tidy
-from senticli.training.labels import read_labels
-from senticli.training.metrics import confusion, scores
-from senticli.training.sheets import DRAW, KEY
+from senticli.attributes import read_count
+from senticli.cells import label_text
+from senticli.datasets import DRAW, KEY, read_labels
+from senticli.errors import SenticliError, listing
+from senticli.evaluation import confusion, scores
+from senticli.exports import ReadOptions, read_table
+from senticli.model import load
+from senticli.reporting.counting import PostCounter
+from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
+from senticli.reporting.sheet import ROW, Draw, period_of, written_key
 
 _ANOTHER = "Draw and code a new one with `senticli sample`"
 _UNLIKELY = 1e-4
@@ -27,7 +25,7 @@ _ESCAPE = re.compile("_(?:x[0-9A-Fa-f]{4}_)+")  # how xlsx spells a control char
 
 
 @dataclass
-class Check:
+class Agreement:
     confusion: np.ndarray  # [coder's class, model's class]
     accuracy: float
     kappa: float
@@ -53,12 +51,12 @@ class CodedSheet:
         columns = table.columns
         draws = {cell for cell in columns.get(DRAW, ()) if cell}
         draw = Draw.parse(draws.pop()) if len(draws) == 1 else None
-        if not draw or draw.kind != RANDOM or not {ROW, KEY} <= columns.keys():
+        if not draw or not {ROW, KEY} <= columns.keys():
             raise _not_ours()
         self._draw = draw
         rows = [
             _Row(
-                read_count(tidy(str(columns[ROW][at]))) or 0,
+                read_count(label_text(columns[ROW][at])) or 0,
                 str(columns[KEY][at] or "").strip(),
                 text,
                 {target: columns[target][at] for target in targets if target in columns},
@@ -75,19 +73,21 @@ class CodedSheet:
         if not all(re.fullmatch("k[0-9a-f]{16}", key) for key in keys):
             raise _not_ours()
         self._keys = np.array([int(key[1:], 16) for key in keys], np.uint64)
-        self._posts: dict[str, Post] = {}
+        self._posts: dict[str, LabeledPost] = {}
 
-    def find(self, batch: Batch) -> None:
+    def find(self, batch: LabeledPosts) -> None:
         for row in np.flatnonzero(np.isin(batch.keys, self._keys)).tolist():
             self._posts.setdefault(written_key(batch.keys[row]), batch.post(row))
 
-    def checks(self, census: Census, sample: Sequence[Post]) -> dict[str, Check]:
+    def agreements(
+        self, counter: PostCounter, sample: Sequence[LabeledPost]
+    ) -> dict[str, Agreement]:
         """After `find` has seen every batch. `sample` is a random one of the counted posts."""
-        self._refuse_other_posts(census)
-        self._refuse_training_data(census, sample)
-        checks = {}
+        self._refuse_other_posts(counter)
+        self._refuse_training_data(counter, sample)
+        agreements = {}
         for target, coded in self._coded.items():
-            classes = census.targets[target]
+            classes = counter.targets[target]
             labels = read_labels([row.cells[target] for row in coded], known=classes)
             for row, code in zip(coded, labels.codes, strict=True):
                 if not 0 <= code < len(classes):
@@ -99,19 +99,23 @@ class CodedSheet:
             inside = [at for at, row in enumerate(coded) if row.key in self._posts]
             if not inside:
                 raise SenticliError(f"No coded post lies in this period.\n{_ANOTHER}.")
-            guesses = [classes.index(self._posts[coded[at].key].labels[target]) for at in inside]
-            matrix = confusion(labels.codes[inside], np.array(guesses), len(classes))
+            predictions = [
+                classes.index(self._posts[coded[at].key].labels[target]) for at in inside
+            ]
+            matrix = confusion(labels.codes[inside], np.array(predictions), len(classes))
             score = scores(matrix)
-            checks[target] = Check(matrix[:, :-1], float(score.accuracy), float(score.kappa))
-        return checks
+            agreements[target] = Agreement(
+                matrix[:, :-1], float(score.accuracy), float(score.kappa)
+            )
+        return agreements
 
-    def _refuse_other_posts(self, census: Census) -> None:
-        if self._draw.posts != census.digest or not self._draw.covers(census.selection):
+    def _refuse_other_posts(self, counter: PostCounter) -> None:
+        if self._draw.posts != counter.digest or not self._draw.covers(counter.selection):
             raise SenticliError(
                 "The checked sheet was drawn from other posts than this report counts.\n"
                 "Give `report` the same files, --dedupe, --since and --until that `sample` had."
             )
-        narrowed = self._draw.period != period_of(census.selection)
+        narrowed = self._draw.period != period_of(counter.selection)
         for row in self._rows:
             post = self._posts.get(row.key)
             if _letters(post.text) != _letters(row.text) if post else not narrowed:
@@ -120,11 +124,11 @@ class CodedSheet:
                     "drawn.\nUndo any edit to its text, or any sort of only some columns."
                 )
 
-    def _refuse_training_data(self, census: Census, sample: Sequence[Post]) -> None:
-        labelers = census.labeled.models
+    def _refuse_training_data(self, counter: PostCounter, sample: Sequence[LabeledPost]) -> None:
+        labelers = counter.labeled.models
         models = [load(model.place) for model in labelers if model.is_at_hand]
         is_known = models or (labelers and all(model.is_shipped for model in labelers))
-        if not is_known and self._draw.labels != census.labels_digest:
+        if not is_known and self._draw.labels != counter.labels_digest:
             raise SenticliError(
                 "The labels have changed since the checked sheet was drawn, perhaps by training "
                 "on it.\nName the model that made them with --model, so that this can be ruled out."
@@ -151,8 +155,7 @@ def _beyond_chance(in_sheet: np.ndarray, in_all: np.ndarray) -> bool:
 
 def _coded(rows: list[_Row], target: str) -> list[_Row]:
     """A target's coded rows, which must be the first ones of the draw."""
-    cells = ((row, row.cells.get(target)) for row in rows)
-    coded = [row for row, cell in cells if cell is not None and tidy(str(cell))]
+    coded = [row for row in rows if label_text(row.cells.get(target))]
     numbers = Counter(row.number for row in coded)
     if numbers[0] or len(numbers) < len(coded):
         raise SenticliError(
@@ -161,7 +164,7 @@ def _coded(rows: list[_Row], target: str) -> list[_Row]:
         )
     gaps = [number for number in range(1, len(coded) + 1) if number not in numbers]
     if gaps:
-        shown = ", ".join(map(str, gaps[:8])) + ", ..." * (len(gaps) > 8)
+        shown = listing(map(str, gaps), most=8)
         raise SenticliError(
             f"The checked sheet has rows skipped before its last coded one ({target}: {ROW} "
             f"{shown}).\nCode them too: leaving out hard posts would bias the shares."

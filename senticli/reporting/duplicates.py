@@ -15,7 +15,7 @@ def keys_of(descriptions: Iterable[str]) -> np.ndarray:
     return np.frombuffer(b"".join(digests), "<u8")
 
 
-class Seen:
+class KeySet:
     """A set of keys in sorted runs. Python's own would take eight times the memory."""
 
     def __init__(self) -> None:

@@ -1,120 +1,104 @@
-"""All that a report says, gathered in one pass over the labeled posts."""
+"""One pass over the labeled posts, and what every section of the report gets from it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from senticli.errors import UsageError
-from senticli.reporting.batch import Lowest, Post
-from senticli.reporting.census import Census, Counts
-from senticli.reporting.checking import Check, CodedSheet
-from senticli.reporting.groupings import HASHTAG, Grouping, grouped
-from senticli.reporting.labeled import Labeler
-from senticli.reporting.privacy import NICKNAME
+from senticli.pages import Section
+from senticli.reporting.breakdown import Breakdown, GroupCounter
+from senticli.reporting.checking import Agreement, CodedSheet
+from senticli.reporting.counting import Counts, PostCounter
+from senticli.reporting.labeled_files import ModelRecord
+from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, Reservoir
 from senticli.reporting.selection import Selection
 from senticli.reporting.statistics import Shares, corrected_shares, shares_of
-from senticli.reporting.steps import slots
-from senticli.reporting.tally import Breakdown, Tally
-from senticli.reporting.timeline import Timeline, build_timeline
-from senticli.reporting.voices import Voice, find_voices
+from senticli.reporting.steps import slots, step_start
+from senticli.reporting.wording import Wording
 
-_SAMPLE = 20_000  # posts that are split into words
-_MOST_SHARED = 8
-_MOST_CELLS = 500_000  # of a breakdown: groups times the labels that occur in them
-_MOST_HASHTAGS = 1000
-
-
-@dataclass
-class Comparison:
-    parts: list[Grouping]
-    breakdown: Breakdown  # each group is a tuple, with a name per part
-    shortfall: int
+_SAMPLE = 20_000  # posts
 
 
 @dataclass
 class Findings:
+    """What is known of all counted posts."""
+
     targets: dict[str, list[str]]
-    models: list[Labeler]
+    models: list[ModelRecord]
     selection: Selection
     zone: str
     seed: int
     counts: Counts
-    totals: dict[str, np.ndarray]
-    checks: dict[str, Check]
-    timeline: Timeline | None
-    comparisons: list[Comparison]
-    sampled: int
-    voices: dict[str, dict[str, Voice]]
-    most_shared: list[Post]
+    totals: dict[str, np.ndarray]  # target -> the posts of each class
+    agreements: dict[str, Agreement]  # for the targets that people coded
+    hours: Breakdown  # of the dated posts, by their slots in time
+    sample: list[LabeledPost]  # random, and in random order
 
     @property
     def used_attributes(self) -> list[str]:
+        """The attributes that went into the labels."""
         return list(dict.fromkeys(name for model in self.models for name in model.attributes))
 
+    @property
+    def days(self) -> tuple[str, str] | None:
+        """The days of the first and the last post, if any has a time."""
+        if not self.hours:
+            return None
+        first, last = (step_start(end(self.hours.groups), "day") for end in (min, max))
+        return f"{first:%Y-%m-%d}", f"{last:%Y-%m-%d}"
+
     def raw(self, target: str) -> Shares:
+        """Return the shares of the model's classes."""
         return shares_of(self.totals[target])
 
     def corrected(self, target: str) -> Shares:
-        return corrected_shares(self.checks[target].confusion, self.totals[target])
+        """Return the shares that people would find, as estimated from the coded posts."""
+        return corrected_shares(self.agreements[target].confusion, self.totals[target])
+
+
+class Analysis(ABC):
+    """One section of the report: what it counts, how it shows that, and its lines in Methods."""
+
+    attributes: Sequence[str] = ()  # that `add` and `section` read, besides the time
+
+    def add(self, batch: LabeledPosts) -> None:  # noqa: B027 (`Findings` is enough for most)
+        """Count a batch of posts."""
+
+    @abstractmethod
+    def section(self, findings: Findings, say: Wording) -> Section:
+        """Return the section of the page, after all posts were added."""
+
+    def method(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the sentences that it adds to the Methods paragraph."""
+        return []
 
 
 def gather(
-    census: Census,
-    breakdowns: Sequence[list[Grouping]],
-    step: str | None,
-    sheet: CodedSheet | None,
-    seed: int,
+    counter: PostCounter, analyses: Sequence[Analysis], sheet: CodedSheet | None, seed: int
 ) -> Findings:
-    overall, over_time, tallies = Tally(), Tally(), [Tally() for _ in breakdowns]
-    sample, shared, random = Lowest(_SAMPLE), Lowest(_MOST_SHARED), np.random.default_rng(seed)
-    attributes = [part.attribute for parts in breakdowns for part in parts if part.attribute]
-    for batch in census.batches(["reposts", NICKNAME, *attributes]):
-        outcomes = list(zip(*batch.labels.values(), strict=True))
-        overall.add([0] * len(batch), outcomes)
-        over_time.add(slots(batch.attribute("time")), outcomes)
-        for parts, tally in zip(breakdowns, tallies, strict=True):
-            tally.add(*grouped(parts, batch, outcomes))
-            if len(tally) > _MOST_CELLS:
-                _make_room(tally, parts)
+    """Read the posts once, and give each batch to every analysis."""
+    overall, over_time = GroupCounter(), GroupCounter()
+    sample, random = Reservoir(_SAMPLE), np.random.default_rng(seed)
+    for batch in counter.batches(name for analysis in analyses for name in analysis.attributes):
+        overall.add([0] * len(batch), batch.outcomes)
+        over_time.add(slots(batch.posts.attribute("time")), batch.outcomes)
         sample.offer(batch, random.random(len(batch)))
-        shared.offer(batch, -np.array([count or -np.inf for count in batch.attribute("reposts")]))
+        for analysis in analyses:
+            analysis.add(batch)
         if sheet:
             sheet.find(batch)
 
-    targets, posts = census.targets, sample.posts()
-    hours = over_time.breakdown(targets)
+    targets, posts = counter.targets, sample.posts()
     return Findings(
         targets=targets,
-        models=census.labeled.models,
-        selection=census.selection,
-        zone=str(census.labeled.zone),
+        models=counter.labeled.models,
+        selection=counter.selection,
+        zone=str(counter.labeled.zone),
         seed=seed,
-        counts=census.counts,
+        counts=counter.counts,
         totals={target: rows[0] for target, rows in overall.breakdown(targets).counts.items()},
-        checks=sheet.checks(census, posts) if sheet else {},
-        timeline=build_timeline(hours, step) if hours else None,
-        comparisons=[
-            _comparison(parts, tally, targets)
-            for parts, tally in zip(breakdowns, tallies, strict=True)
-        ],
-        sampled=len(posts),
-        voices=find_voices(posts, targets),
-        most_shared=shared.posts(),
+        agreements=sheet.agreements(counter, posts) if sheet else {},
+        hours=over_time.breakdown(targets),
+        sample=posts,
     )
-
-
-def _make_room(tally: Tally, parts: list[Grouping]) -> None:
-    if parts != [HASHTAG]:
-        names = ",".join(part.name for part in parts)
-        raise UsageError(f"--by {names} makes too many groups. Group by something coarser.")
-    tally.forget_rare()
-
-
-def _comparison(parts: list[Grouping], tally: Tally, targets: dict[str, list[str]]) -> Comparison:
-    breakdown = tally.breakdown(targets)
-    if len(parts) == 1:
-        breakdown.groups = [(group,) for group in breakdown.groups]
-    if parts == [HASHTAG]:
-        breakdown = breakdown.largest(_MOST_HASHTAGS)
-    return Comparison(parts, breakdown, tally.shortfall)

@@ -6,19 +6,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from senticli.attributes.bands import age_band, count_band, follower_band
-from senticli.attributes.cells import Memo
-from senticli.attributes.devices import brand
-from senticli.attributes.regions import province
-from senticli.attributes.values import COUNTS
+from senticli.attributes import COUNTS, age_band, brand, count_band, follower_band, province
+from senticli.cells import Memo
 from senticli.errors import UsageError
+from senticli.options import split_names
 from senticli.posts import ATTRIBUTES
-from senticli.reporting.batch import Batch
-from senticli.reporting.labeled import Labeled
+from senticli.reporting.breakdown import Outcome
+from senticli.reporting.labeled_files import LabeledFiles
+from senticli.reporting.labeled_posts import LabeledPosts
 from senticli.reporting.privacy import is_personal, masked
-from senticli.reporting.selection import split_names
 from senticli.reporting.steps import STEPS, slots, step_start
-from senticli.reporting.tally import Outcome
 
 ELSEWHERE, OTHER_DEVICE = "other or overseas", "other device"
 
@@ -33,7 +30,7 @@ _TOPIC_MARK = re.compile(r"\[(?:话题|超话)\]")
 class Grouping:
     name: str
     attribute: str | None  # what it is made from, if not the text
-    of: Callable[[Batch], Sequence[Any]]  # each post's group, or None
+    of: Callable[[LabeledPosts], Sequence[Any]]  # each post's group, or None
     order: tuple[str, ...] = ()  # of the groups, where they have one
 
     @property
@@ -45,7 +42,9 @@ def _by(
     name: str, attribute: str, group: Callable[[Any], Any], order: Sequence[str] = ()
 ) -> Grouping:
     memo = Memo(lambda value: None if value is None else group(value))
-    return Grouping(name, attribute, lambda batch: memo(batch.attribute(attribute)), tuple(order))
+    return Grouping(
+        name, attribute, lambda batch: memo(batch.posts.attribute(attribute)), tuple(order)
+    )
 
 
 def _period(step: str, slot: int | None) -> str | None:
@@ -55,7 +54,7 @@ def _period(step: str, slot: int | None) -> str | None:
 
 def _by_time(name: str, step: str) -> Grouping:
     memo = Memo(partial(_period, step))
-    return Grouping(name, "time", lambda batch: memo(slots(batch.attribute("time"))))
+    return Grouping(name, "time", lambda batch: memo(slots(batch.posts.attribute("time"))))
 
 
 def _hashtags(text: str) -> set[str]:
@@ -91,7 +90,7 @@ GROUPINGS: dict[str, Grouping] = {
 _STANDARD = ("province", "gender", "age", "device", "followers", "hashtag")
 
 
-def breakdowns(by: Sequence[str], labeled: Labeled) -> list[list[Grouping]]:
+def breakdowns(by: Sequence[str], labeled: LabeledFiles) -> list[list[Grouping]]:
     """Those that the --by options ask for, then the standard ones."""
     wanted = []
     for option in by:
@@ -103,7 +102,7 @@ def breakdowns(by: Sequence[str], labeled: Labeled) -> list[list[Grouping]]:
     return [list(parts) for parts in dict.fromkeys(wanted)]
 
 
-def _named(name: str, labeled: Labeled) -> Grouping:
+def _named(name: str, labeled: LabeledFiles) -> Grouping:
     export = labeled.first
     fields = {column: field for field, column in export.parser.layout.columns.items()}
     ours = GROUPINGS.get(name.lower())
@@ -121,10 +120,10 @@ def _named(name: str, labeled: Labeled) -> Grouping:
 
 
 def grouped(
-    parts: Sequence[Grouping], batch: Batch, outcomes: Sequence[Outcome]
+    parts: Sequence[Grouping], batch: LabeledPosts
 ) -> tuple[Sequence[Any], Sequence[Outcome]]:
     """A group and an outcome per post, or per hashtag of a post. A pair's groups are tuples."""
-    columns = [part.of(batch) for part in parts]
+    columns, outcomes = [part.of(batch) for part in parts], batch.outcomes
     if HASHTAG in parts:
         tags = columns[parts.index(HASHTAG)]
         rows = [row for row, found in enumerate(tags) for _ in found]

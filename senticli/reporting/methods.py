@@ -1,38 +1,41 @@
 """The end of the report: what became of each record, and a paragraph to cite."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from senticli import __version__
-from senticli.pages.blocks import Section, Table, Text
-from senticli.reporting.findings import Findings
-from senticli.reporting.tally import SMALL
-from senticli.reporting.timeline import LEAST_SHIFT
+from senticli.pages import Section, Table, Text
+from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.wording import Wording
 
 
-def records(findings: Findings, say: Wording) -> Section:
-    counts = findings.counts
-    reasons = [
-        [say("skipped_because", reason=say.term(reason)), count]
-        for reason, count in counts.skipped.most_common()
-    ]
-    rows = [
-        [say("read"), counts.read],
-        [say("duplicates"), counts.duplicates],
-        [say("skipped"), counts.skipped.total()],
-        *reasons,
-        *([[say("outside_period"), counts.outside]] if findings.selection.has_window else []),
-        *([[say("no_time_for_period"), counts.undated]] if counts.undated else []),
-        [say("counted"), counts.counted],
-        *([[say("rejected"), counts.rejected]] if counts.rejected else []),
-    ]
-    header = [say("record_fate"), say("count")]
-    table = Table(header, rows, formats=["", ","], muted=range(3, 3 + len(reasons)))
-    return Section(say("records"), [table, Text(_duplicates(findings, say), "note")])
+class RecordCounts(Analysis):
+    """What became of each record that was read."""
+
+    def section(self, findings: Findings, say: Wording) -> Section:
+        counts = findings.counts
+        rows = [
+            [say("read"), counts.read],
+            [say("duplicates"), counts.duplicates],
+            [say("skipped"), counts.skipped.total()],
+        ]
+        reasons = range(len(rows), len(rows) + len(counts.skipped))
+        for reason, count in counts.skipped.most_common():
+            rows.append([say("skipped_because", reason=say.term(reason)), count])
+        if findings.selection.has_window:
+            rows.append([say("outside_period"), counts.outside])
+        if counts.undated:
+            rows.append([say("no_time_for_period"), counts.undated])
+        rows.append([say("counted"), counts.counted])
+        if counts.rejected:
+            rows.append([say("rejected"), counts.rejected])
+        table = Table([say("record_fate"), say("count")], rows, formats=["", ","], muted=reasons)
+        return Section(say("records"), [table, Text(_duplicates(findings, say), "note")])
 
 
-def methods(findings: Findings, say: Wording) -> str:
-    return say.sentences([*_labeling(findings, say), *_analysis(findings, say)])
+def methods_paragraph(findings: Findings, analyses: Sequence[Analysis], say: Wording) -> str:
+    """Return how the posts were labeled, counted and analyzed, ready to cite."""
+    analyzed = [sentence for analysis in analyses for sentence in analysis.method(findings, say)]
+    return say.sentences([*_labeling(findings, say), *analyzed, say("method_scope")])
 
 
 def _duplicates(findings: Findings, say: Wording) -> str:
@@ -69,19 +72,6 @@ def _labeling(findings: Findings, say: Wording) -> Iterator[str]:
         window = (say(key, time=f"{end:%Y-%m-%d %H:%M}") for key, end in ends.items() if end)
         yield say("method_window", counted=counts.counted, window=say.listed(window))
     yield _duplicates(findings, say)
-    if findings.timeline:
-        first, last = findings.timeline.days
+    if findings.days:
+        first, last = findings.days
         yield say("method_period", first=first, last=last, zone=findings.zone)
-
-
-def _analysis(findings: Findings, say: Wording) -> Iterator[str]:
-    yield say("method_raw")
-    for target, check in findings.checks.items():
-        figures = {"coded": check.coded, "accuracy": check.accuracy, "kappa": check.kappa}
-        yield say("method_checked", target=say.term(target), **figures)
-    if findings.checks:
-        yield say("method_corrected")
-    if findings.timeline and any(map(findings.timeline.shifts, findings.targets)):
-        yield say("method_shifts", least=100 * LEAST_SHIFT, small=SMALL)
-    yield say("method_words", posts=findings.sampled, seed=findings.seed)
-    yield say("method_scope")

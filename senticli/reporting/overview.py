@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from senticli.pages import figures
-from senticli.pages.blocks import Block, Card, Chart, Grid, Section, Table, Text
-from senticli.pages.palette import LOOKS, looks
-from senticli.reporting.findings import Findings
+from senticli.pages import LOOKS, Card, Chart, Element, Grid, Section, Table, Text, figures, looks
+from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.statistics import Shares
 from senticli.reporting.wording import Wording
 
@@ -15,19 +13,33 @@ _ENOUGH_CODED = 100
 _RAW_AND_CORRECTED = (LOOKS["gray"], LOOKS["navy"])
 
 
-def overview(findings: Findings, say: Wording) -> Section:
-    blocks: list[Block] = [Text(say("check" if findings.checks else "no_check"), "caveat")]
-    for target in findings.targets:
-        body = _corrected if target in findings.checks else _raw
-        blocks.append(Section(say.heading(target), list(body(findings, target, say))))
-    return Section(say("overview"), blocks)
+class Overview(Analysis):
+    """The shares of all posts, raw and corrected."""
+
+    def section(self, findings: Findings, say: Wording) -> Section:
+        elements: list[Element] = [
+            Text(say("check" if findings.agreements else "no_check"), "caveat")
+        ]
+        for target in findings.targets:
+            body = _corrected if target in findings.agreements else _raw
+            elements.append(Section(say.heading(target), list(body(findings, target, say))))
+        return Section(say("overview"), elements)
+
+    def method(self, findings: Findings, say: Wording) -> list[str]:
+        sentences = [say("method_raw")]
+        for target, check in findings.agreements.items():
+            scores = {"coded": check.coded, "accuracy": check.accuracy, "kappa": check.kappa}
+            sentences.append(say("method_checked", target=say.term(target), **scores))
+        if findings.agreements:
+            sentences.append(say("method_corrected"))
+        return sentences
 
 
-def _raw(findings: Findings, target: str, say: Wording) -> Iterator[Block]:
+def _raw(findings: Findings, target: str, say: Wording) -> Iterator[Element]:
     classes, raw = findings.targets[target], findings.raw(target)
     names = [say.term(name) for name in classes]
     title = say("overall", target=say.heading(target))
-    if findings.checks:
+    if findings.agreements:
         yield Text(say("not_coded"), "caveat")
     yield _cards(classes, raw, [say("card_raw", range=text) for text in _ranges(raw, say)], say)
     series = {name: [share] for name, share in zip(names, raw.share, strict=True)}
@@ -41,8 +53,8 @@ def _raw(findings: Findings, target: str, say: Wording) -> Iterator[Block]:
     )
 
 
-def _corrected(findings: Findings, target: str, say: Wording) -> Iterator[Block]:
-    classes, check = findings.targets[target], findings.checks[target]
+def _corrected(findings: Findings, target: str, say: Wording) -> Iterator[Element]:
+    classes, check = findings.targets[target], findings.agreements[target]
     names = [say.term(name) for name in classes]
     both = {say("raw"): findings.raw(target), say("corrected"): findings.corrected(target)}
     raw, corrected = both.values()

@@ -6,7 +6,7 @@ The model's cleaning spares words that may follow a name. This errs the other wa
 import html
 import re
 
-from senticli.reporting.batch import Post
+from senticli.reporting.labeled_posts import LabeledPost
 
 #: Asked of the reader like an attribute, only so that it can be kept off the page.
 NICKNAME = "nickname"
@@ -52,7 +52,7 @@ def masked(text: str) -> str:
     return text.strip()
 
 
-def quotable(post: Post) -> str:
+def quotable(post: LabeledPost) -> str:
     """Its masked text, also without the name that its author may have signed."""
     text = masked(post.text)
     for name in (post.attributes.get(NICKNAME), post.author):

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import date, datetime, time, tzinfo
 
-from senticli.attributes.times import read_time
+from senticli.attributes import read_time
 from senticli.errors import UsageError
+from senticli.options import split_names
 
 Moment = str | date | None
 
@@ -31,15 +32,11 @@ def select(since: Moment, until: Moment, dedupe: str, zone: tzinfo) -> Selection
     first, last = _end("--since", since, time.min, zone), _end("--until", until, time.max, zone)
     if first and last and first > last:
         raise UsageError(f"--since {since} is later than --until {until}.")
-    fields = split_names(dedupe)
+    fields = tuple(split_names(dedupe))
     if not fields:
         raise UsageError("--dedupe takes auto, none, or fields such as author,text.")
     named: dict[tuple[str, ...], tuple[()] | None] = {("auto",): None, ("none",): ()}
     return Selection(first, last, named.get(fields, fields))
-
-
-def split_names(names: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, names.replace("，", ",").split(","))))
 
 
 def _end(option: str, given: Moment, clock: time, zone: tzinfo) -> datetime | None:

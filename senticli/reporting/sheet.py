@@ -7,19 +7,24 @@ from datetime import date, datetime
 from itertools import zip_longest
 from typing import Any
 
+import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range_abs
 from xlsxwriter.worksheet import Worksheet
 
-from senticli.reporting.batch import Post
+from senticli.datasets import DRAW, KEY, find_class
+from senticli.posts import ATTRIBUTES
+from senticli.reporting.counting import PostCounter
 from senticli.reporting.duplicates import keys_of
+from senticli.reporting.labeled_posts import LabeledPost, Reservoir
 from senticli.reporting.selection import Selection
 from senticli.reporting.wording import Wording
 from senticli.reporting.workbooks import new_workbook, write_row
-from senticli.training.classes import find_class
-from senticli.training.sheets import DRAW, KEY
 
-ROW, RANDOM = "row", "random"
+ROW = "row"
+MOST_DRAWN = 100_000
+
+_KIND = "random"  # of every draw; format 1 records it
 
 _LONGEST_LIST = 255  # characters that Excel allows for a drop-down's own list
 
@@ -28,10 +33,9 @@ _LONGEST_LIST = 255  # characters that Excel allows for a drop-down's own list
 class Draw:
     """How a sheet came about. Every row holds it, so it survives any way of saving or sorting."""
 
-    kind: str
     targets: dict[str, list[str]]
     seed: int
-    posts: int  # the digests of the census
+    posts: int  # the digests of the counter
     labels: int
     period: list[str | None]
     format: int = 1  # of the sheet
@@ -39,8 +43,9 @@ class Draw:
     @classmethod
     def parse(cls, cell: Any) -> "Draw | None":
         try:
-            return cls(**json.loads(cell))
-        except (ValueError, TypeError):
+            fields = json.loads(cell)
+            return cls(**fields) if fields.pop("kind") == _KIND else None
+        except (ValueError, TypeError, KeyError, AttributeError):
             return None
 
     def covers(self, selection: Selection) -> bool:
@@ -48,6 +53,18 @@ class Draw:
         return (not since or bool(selection.since and selection.since >= since)) and (
             not until or bool(selection.until and selection.until <= until)
         )
+
+
+def draw_random(counter: PostCounter, count: int, seed: int) -> list[LabeledPost]:
+    """In random order, so that the first rows alone are a random sample too."""
+    models = counter.labeled.models
+    # Another model gets another draw: it may have been trained on the one before.
+    fingerprints = keys_of(model.fingerprint for model in models).tolist()
+    random, drawn = np.random.default_rng([seed, *fingerprints]), Reservoir(count)
+    attributes = [*ATTRIBUTES, *(name for model in models for name in model.attributes)]
+    for batch in counter.batches(attributes):
+        drawn.offer(batch, random.random(len(batch)))
+    return drawn.posts()
 
 
 def period_of(selection: Selection) -> list[str | None]:
@@ -58,11 +75,11 @@ def written_key(key: Any) -> str:
     return f"k{int(key):016x}"  # with a letter, or a spreadsheet may take it for a number
 
 
-def sheet_bytes(posts: Sequence[Post], draw: Draw, say: Wording) -> bytes:
+def sheet_bytes(posts: Sequence[LabeledPost], draw: Draw, say: Wording) -> bytes:
     hidden = _hidden_columns(posts, draw)
     choices = {target: _choices(classes, say) for target, classes in draw.targets.items()}
     with new_workbook() as (workbook, content):
-        sheet = workbook.add_worksheet(draw.kind)
+        sheet = workbook.add_worksheet(_KIND)
         guide = _add_guide(workbook, choices, say)
         cell = {"valign": "top", "bottom": 1, "bottom_color": "#e4e7eb"}
         last, end = 1 + len(choices), 1 + len(choices) + len(hidden)
@@ -90,7 +107,7 @@ def sheet_bytes(posts: Sequence[Post], draw: Draw, say: Wording) -> bytes:
     return content.getvalue()
 
 
-def _hidden_columns(posts: Sequence[Post], draw: Draw) -> dict[str, list[Any]]:
+def _hidden_columns(posts: Sequence[LabeledPost], draw: Draw) -> dict[str, list[Any]]:
     """What `train`, `eval` and `report` need, and coders should not be swayed by."""
     pseudonyms = keys_of(str(post.author) for post in posts)
     columns: dict[str, list[Any]] = {
@@ -105,7 +122,7 @@ def _hidden_columns(posts: Sequence[Post], draw: Draw) -> dict[str, list[Any]]:
         for name, values in columns.items()
         if values.count(None) < len(values) and name not in (ROW, *draw.targets)
     }
-    record = json.dumps(asdict(draw), ensure_ascii=False)
+    record = json.dumps({"kind": _KIND, **asdict(draw)}, ensure_ascii=False)
     return filled | {KEY: [written_key(post.key) for post in posts], DRAW: [record] * len(posts)}
 
 

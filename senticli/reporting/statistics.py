@@ -29,19 +29,19 @@ def corrected_shares(confusion: np.ndarray, predicted: np.ndarray) -> Shares:
     coded, rest = confusion.sum(), predicted - confusion.sum(axis=0)
     if not rest.any():
         return shares_of(confusion.sum(axis=1))
-    truth, guess = confusion.sum(axis=1) / coded, confusion.sum(axis=0) / coded
+    truth, sampled = confusion.sum(axis=1) / coded, confusion.sum(axis=0) / coded
     elsewhere = rest / rest.sum()
 
     # Half a post in each cell of a class's 2x2 table, or a rare class on which the model happens
     # to make no mistake in the sample would get an interval of no width.
     both = (np.diagonal(confusion) + 0.5) / (coded + 2)
-    y, f = (coded * truth + 1) / (coded + 2), (coded * guess + 1) / (coded + 2)
+    y, f = (coded * truth + 1) / (coded + 2), (coded * sampled + 1) / (coded + 2)
     covariance = (both - y * f) / coded
     spread = f * (1 - f) / coded + elsewhere * (1 - elsewhere) / rest.sum()
 
     # One weight for all classes, so that the corrected shares still add up to 1.
     weight = np.clip(covariance.sum() / spread.sum(), 0, 1)
-    share = np.maximum(truth + weight * (elsewhere - guess), 0)
+    share = np.maximum(truth + weight * (elsewhere - sampled), 0)
     variance = y * (1 - y) / coded - 2 * weight * covariance + weight**2 * spread
     # Near 0 and 1 a symmetric interval misses too often. Wilson's doesn't, so take it for the
     # number of coded posts that would be as precise without the model.

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 
 
 @dataclass(frozen=True)
-class Step:
+class TimeStep:
     start: Callable[[datetime], datetime]  # the start of the step that an hour lies in
     longest: timedelta
     format: str
@@ -20,11 +20,11 @@ def _day(hour: datetime) -> datetime:
 
 
 STEPS = {
-    "hour": Step(lambda hour: hour, timedelta(hours=1), "%Y-%m-%d %H:00"),
-    "day": Step(_day, timedelta(1), "%Y-%m-%d"),
-    "week": Step(lambda hour: _day(hour) - timedelta(hour.weekday()), timedelta(7), "%Y-%m-%d"),
-    "month": Step(lambda hour: _day(hour).replace(day=1), timedelta(31), "%Y-%m"),
-    "year": Step(lambda hour: datetime(hour.year, 1, 1), timedelta(366), "%Y"),
+    "hour": TimeStep(lambda hour: hour, timedelta(hours=1), "%Y-%m-%d %H:00"),
+    "day": TimeStep(_day, timedelta(1), "%Y-%m-%d"),
+    "week": TimeStep(lambda hour: _day(hour) - timedelta(hour.weekday()), timedelta(7), "%Y-%m-%d"),
+    "month": TimeStep(lambda hour: _day(hour).replace(day=1), timedelta(31), "%Y-%m"),
+    "year": TimeStep(lambda hour: datetime(hour.year, 1, 1), timedelta(366), "%Y"),
 }
 
 _NO_HOUR = 24

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
-from senticli.attributes.provinces import PROVINCES
+from senticli.attributes import PROVINCES
 from senticli.errors import unknown
 
 LANGUAGES = ("en", "zh")

@@ -11,7 +11,8 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from senticli.pages.blocks import Block, Grid, Quotes, Section, Table, Text
+from senticli.formats.xlsx import write_text
+from senticli.pages import Element, Grid, Quotes, Section, Table, Text
 from senticli.reporting.wording import Wording
 
 _NUMBER_FORMATS = {",": "#,##0", ".1%": "0.0%", "+.1f": "+0.0;-0.0", ".1f": "0.0"}
@@ -31,9 +32,7 @@ def write_row(
 ) -> None:
     for column, cell in enumerate(cells):
         if isinstance(cell, str) and cell:
-            # XlsxWriter copies a string between <r> and </r> into the file as XML.
-            text = cell.encode(errors="replace").decode() + " " * cell.startswith("<r>")
-            sheet.write_string(row, column, text, style)
+            write_text(sheet, row, column, cell.encode(errors="replace").decode(), style)
         elif isinstance(cell, Real) and math.isfinite(cell):
             sheet.write_number(row, column, cell, style)
 
@@ -47,34 +46,34 @@ def tables_bytes(sections: Sequence[Section], say: Wording) -> bytes:
         contents.set_column(0, 0, 34)
         contents.set_column(1, 1, 100, workbook.add_format({"text_wrap": True}))
         number = 0
-        for line, (heading, block) in enumerate(_flattened(sections, "", say)):
-            if isinstance(block, Text):
-                write_row(contents, line, [heading, block.text])
+        for line, (heading, element) in enumerate(_flattened(sections, "", say)):
+            if isinstance(element, Text):
+                write_row(contents, line, [heading, element.text])
                 continue
             number += 1
-            name = "".join(filter(str.isprintable, f"{number} {block.title or heading}"))
+            name = "".join(filter(str.isprintable, f"{number} {element.title or heading}"))
             sheet = workbook.add_worksheet(" ".join(name.translate(_NOT_IN_NAMES)[:31].split()))
-            write_row(contents, line, [sheet.name, block.title or heading], bold)
-            specs = [*block.formats, *[""] * len(block.header)]
-            for column in range(len(block.header)):
+            write_row(contents, line, [sheet.name, element.title or heading], bold)
+            specs = [*element.formats, *[""] * len(element.header)]
+            for column in range(len(element.header)):
                 sheet.set_column(
-                    column, column, 24 if column < block.left else 14, styles.get(specs[column])
+                    column, column, 24 if column < element.left else 14, styles.get(specs[column])
                 )
             sheet.freeze_panes(1, 0)
-            write_row(sheet, 0, block.header, bold)
-            for row, cells in enumerate(block.rows, 1):
+            write_row(sheet, 0, element.header, bold)
+            for row, cells in enumerate(element.rows, 1):
                 write_row(sheet, row, cells)
     return content.getvalue()
 
 
 def _flattened(
-    blocks: Sequence[Block], heading: str, say: Wording
+    elements: Sequence[Element], heading: str, say: Wording
 ) -> Iterator[tuple[str, Table | Text]]:
-    for block in blocks:
-        if isinstance(block, Section | Grid):
-            yield from _flattened(block.blocks, getattr(block, "title", heading), say)
-        elif isinstance(block, Quotes):
+    for element in elements:
+        if isinstance(element, Section | Grid):
+            yield from _flattened(element.elements, getattr(element, "title", heading), say)
+        elif isinstance(element, Quotes):
             header = [say("text"), say("remark")]
-            yield f"{heading} {block.title}", Table(header, block.quotes, left=2)
-        elif isinstance(block, Table) or (isinstance(block, Text) and block.style != "note"):
-            yield heading, block
+            yield f"{heading} {element.title}", Table(header, element.quotes, left=2)
+        elif isinstance(element, Table) or (isinstance(element, Text) and element.style != "note"):
+            yield heading, element

@@ -1,86 +1,103 @@
-"""`senticli.ablate`: which attributes help, and whether another network or fusion does better."""
+"""The ablation: which attributes help, and whether another network or fusion does better."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from senticli.errors import SenticliError, UsageError, unknown
-from senticli.exports.options import ReadOptions
-from senticli.posts import ATTRIBUTES, named_attributes
-from senticli.studies.listener import Notes, StudyListener
-from senticli.studies.variants import ablation_variants
-from senticli.training.plan import Plan
+import numpy as np
+import pandas as pd
 
-if TYPE_CHECKING:
-    import pandas as pd
+from senticli.datasets import folds
+from senticli.pages import Chart, Element, Section, Table, Text, figures, render
+from senticli.studies.advice import best_variant, conclusion, train_command
+from senticli.studies.corpus import Corpus
+from senticli.studies.leaks import screen
+from senticli.studies.results import SYNTHETIC_FILE
+from senticli.studies.runner import Experiment, Study
+from senticli.studies.tables import LEGEND, Results, ablation_table, caveats, rows_by
+from senticli.studies.variants import FOLDS, Variant
 
 
-def ablate(
-    data: Any = None,
-    *,
-    attrs: str | Sequence[str],
-    recipes: Sequence[str] = (),
-    recipe: str | None = None,
-    extractors: Sequence[str] = (),
-    classifier: str | None = None,
-    settings: Mapping[str, Any] | None = None,
-    start: str | Path | None = None,
-    target: str | Sequence[str] = (),
-    classes: Mapping[str, str] | None = None,
-    seed: int = 0,
-    repeats: int = 1,
-    workers: int | None = None,
-    output: str | PathLike[str] | None = None,
-    force: bool = False,
-    listener: StudyListener | None = None,
-    **reading: Any,
-) -> "pd.DataFrame":
-    """Cross-validate text only against sets of attributes. Returns a row for each variant.
+def run_ablation(study: Study, variants: list[Variant], repeats: int) -> pd.DataFrame:
+    """Cross-validate the variants, and screen each attribute for leaks."""
+    corpus = study.corpus
+    splits = folds(corpus.dataset, FOLDS, study.seed)
+    # Without averaged weights, the noise of the last steps would hide small differences.
+    experiment = Experiment(variants, corpus.dataset, splits, repeats, {"train.average": True})
+    results = study.run([experiment])
 
-    The arguments are the options of `senticli ablate`; `start` is its --from, and `settings` its
-    --set. Without `data`, the corpus is synthetic. Without `output`, nothing is written, and the
-    study can't resume. The frame's `.attrs` holds all that --json prints.
-    """
-    options, listener = ReadOptions(**reading), listener or StudyListener()
-    named = named_attributes(attrs)
-    if named == ():
-        raise UsageError("Name the attributes to study, as in --attrs age,location.")
-    if data is None and (strange := [name for name in named or () if name not in ATTRIBUTES]):
-        raise unknown("attribute", strange[0], ATTRIBUTES)
-    plan = Plan(recipe, tuple(extractors), classifier, dict(settings or {}), start=start)
-    ablation_variants(replace(plan, attrs=named or ATTRIBUTES), recipes)
+    configs = {variant.name: variant.config for variant in variants}
+    rows = []
+    for variant in variants:
+        result, attrs = results[variant.name], set(variant.config.attrs)
+        row = result.row | {"start": result.runs[0].start}
+        row["coverage"] = _coverage(corpus, attrs ^ set(configs[variant.baseline].attrs) or attrs)
+        row["conclusion"] = conclusion(row) if variant.name != variant.baseline else None
+        rows.append(row)
 
-    from senticli.studies import advice, results
-    from senticli.studies.ablation_page import ablation_page
-    from senticli.studies.corpus import read_corpus
-    from senticli.studies.crossvalidation import cross_validate
-    from senticli.studies.fingerprint import study_key
+    attributes = [screen(corpus, name, splits) for name in corpus.attrs]
+    warnings = [entry["warning"] for entry in attributes if entry["warning"]]
+    if len({row["start"] for row in rows}) > 1:
+        warnings.append(
+            "Only some variants start from a trained model. For equal conditions, add --from none."
+        )
+    best = best_variant(rows)["name"]
+    files = [
+        name if Path(name).is_file() else "DATA" for name in dict.fromkeys(corpus.dataset.files)
+    ]
+    if corpus.synthetic and study.folder:
+        files = [str(study.folder / SYNTHETIC_FILE)]
+    findings = {
+        "variants": rows,
+        "attributes": attributes,
+        "warnings": warnings,
+        "classes": corpus.labels.classes,
+        "folds": FOLDS,
+        "repeats": repeats,
+        "best": best,
+        "command": train_command(files, configs[best], corpus.reading),
+    }
+    return study.finish(findings, _page)
 
-    notes = Notes(listener)
-    corpus = read_corpus(data, options, target, classes, named, notes)
-    if not corpus.attrs:
-        raise SenticliError("The data has none of the twelve attributes. Try --users or --map.")
-    variants = ablation_variants(replace(plan, attrs=corpus.attrs), recipes)
-    key = study_key(corpus.dataset, [one.plan for one in variants], "ablate", seed, repeats)
-    files = list(dict.fromkeys(corpus.dataset.files))
-    folder = results.open_folder(output, key, force, files)
 
-    found = results.heading(corpus.synthetic, key, folder)
-    found |= cross_validate(corpus, variants, seed, repeats, key, folder, workers, listener)
-    best = advice.best_variant(found["variants"])["name"]
-    files = [name if Path(name).is_file() else "DATA" for name in files]
-    if corpus.synthetic and folder:
-        files = [str(folder / results.SYNTHETIC_FILE)]
-    command = advice.train_command(
-        files,
-        next(one.plan for one in variants if one.name == best),
-        options,
-        target or [name for name in corpus.dataset.targets if name != "label"],
-        classes or {},
+def _coverage(corpus: Corpus, names: set[str]) -> float | None:
+    """Return the share of posts that have any of these attributes."""
+    columns = [corpus.dataset.posts.attributes[name] for name in names]
+    has_one = [any(value is not None for value in post) for post in zip(*columns, strict=True)]
+    return float(np.mean(has_one)) if names else None
+
+
+def _page(results: Results) -> str:
+    rows = results["variants"]
+    tested = [row for row in rows if row["name"] != row["baseline"]]
+    findings: list[Element] = [Text(line, "caveat") for line in caveats(results)]
+    for baseline, own in rows_by("baseline", rows).items():
+        shown = [row for row in own if row in tested]
+        spans = [tuple(100 * row[k] for k in ("delta", "delta_low", "delta_high")) for row in shown]
+        figure = figures.intervals(
+            [row["name"] for row in shown], {"Difference": spans}, x_title="Points of macro-F1"
+        )
+        figure["layout"]["xaxis"]["rangemode"] = "tozero"
+        findings += [Chart(figure, f"Against {baseline}"), Table(*ablation_table(own))]
+        findings += [Text(row["conclusion"]) for row in shown]
+    findings.append(Text(LEGEND, "note"))
+
+    keys = ("name", "coverage", "tie_by_value", "tie_by_absence")
+    attributes = Table(
+        ["Attribute", "Coverage", "Tie to the label", "Tie of its absence"],
+        [[entry[key] for key in keys] for entry in results["attributes"]],
+        formats=["", ".0%", ".2f", ".2f"],
     )
-    found |= {"best": best, "command": command, "notes": notes.kept}
-    if folder:
-        results.save(found, ablation_page(found), folder, force)
-    return results.as_frame(found)
+    ties = Text("Ties are Cramér's V, from 0 to 1, and 0 where chance explains them.", "note")
+    advice = [Text(f"The best variant is {results['best']}."), Text(results["command"], "cite")]
+    return render(
+        "Ablation on synthetic posts" if results["synthetic"] else "Ablation",
+        [
+            Section("Findings", findings),
+            Section("What to train", advice),
+            Section("Attributes by themselves", [attributes, ties]),
+            Section("Data", [Text(note) for note in results["notes"]]),
+        ],
+        subtitle=(
+            f"Target {results['target']}, {results['n']:,} posts, {results['folds']} folds by "
+            f"author, seed {results['seed']}"
+        ),
+    )

@@ -6,11 +6,9 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from senticli.exports.options import ReadOptions
+from senticli.studies.tables import Row
 from senticli.studies.verdicts import HELPS
-from senticli.training.plan import Plan
-
-Row = dict[str, Any]
+from senticli.training import TrainingConfig
 
 
 def best_variant(rows: Sequence[Row]) -> Row:
@@ -38,30 +36,22 @@ def conclusion(row: Row) -> str:
     return f"{name}: {least:.1f} to {most:.1f} points {side} than {baseline}."
 
 
-def train_command(
-    data: Sequence[str],
-    plan: Plan,
-    options: ReadOptions,
-    target: str | Sequence[str],
-    classes: Mapping[str, str],
-) -> str:
-    reading = {name.replace("_", "-"): value for name, value in vars(options).items()}
-    if hasattr(options.users, "columns"):  # a DataFrame
-        reading["users"] = "USERS"
+def train_command(data: Sequence[str], config: TrainingConfig, reading: Mapping[str, Any]) -> str:
+    """Return the command line that trains `config` on some files, read with these options."""
     flags: dict[str, Any] = {
-        "attrs": ",".join(plan.attrs) or "none",
-        "recipe": plan.recipe,
-        "extractor": plan.extractors,
-        "classifier": plan.classifier,
-        "set": plan.settings,
-        "from": plan.start,
-        "target": target,
-        "classes": ",".join(f"{code}={name}" for code, name in classes.items()),
+        "attrs": ",".join(config.attrs) or "none",
+        "recipe": config.recipe,
+        "extractor": config.extractors,
+        "classifier": config.classifier,
+        "set": config.settings,
+        "from": config.start,
+        **{name.replace("_", "-"): value for name, value in reading.items()},
     }
     words = ["senticli", "train", *data, "-o", "my-model"]
-    for flag, value in (flags | reading).items():
+    for flag, value in flags.items():
         if isinstance(value, Mapping):
             value = [f"{key}={item}" for key, item in value.items()]
         for item in value if isinstance(value, list | tuple) else [value]:
-            words += [f"--{flag}", str(item)] if item not in (None, "") else []
+            if item not in (None, ""):
+                words += [f"--{flag}", str(item)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

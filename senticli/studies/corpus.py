@@ -6,30 +6,56 @@ from typing import Any
 
 import numpy as np
 
+from senticli.datasets import (
+    Dataset,
+    Labels,
+    author_groups,
+    read_dataset,
+    usable_attributes,
+    usable_posts,
+)
 from senticli.errors import SenticliError, unknown
-from senticli.exports.options import ReadOptions
+from senticli.exports import ReadOptions
 from senticli.posts import ATTRIBUTES
+from senticli.progress import Listener
 from senticli.studies.synthetic import synthetic_posts
-from senticli.training import review
-from senticli.training.dataset import Dataset, Labels, read_dataset
-from senticli.training.listener import Listener
-from senticli.training.splits import groups
 
 _FEWEST_POSTS = 50
 _FEW_GROUPS = 30
 
 
+class StudyLog(Listener):
+    """Passes everything on to a listener, and keeps the notes about the data for the results."""
+
+    def __init__(self, listener: Listener) -> None:
+        self.listener = listener
+        self.notes: list[str] = []
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+        self.listener.note(message)
+
+
 @dataclass
 class Corpus:
+    """A study's labeled posts."""
+
     dataset: Dataset  # with one target, and a label for every post
     attrs: tuple[str, ...]
-    groups: np.ndarray
+    groups: np.ndarray  # by author
     synthetic: bool
+    log: StudyLog
+    reading: dict[str, Any]  # the flags with which `train` would read the same posts and labels
+
+    @property
+    def target(self) -> str:
+        """The name of the one target."""
+        return next(iter(self.dataset.targets))
 
     @property
     def labels(self) -> Labels:
-        (labels,) = self.dataset.targets.values()
-        return labels
+        """The labels of the one target."""
+        return self.dataset.targets[self.target]
 
 
 def read_corpus(
@@ -40,30 +66,38 @@ def read_corpus(
     attrs: tuple[str, ...] | None,
     listener: Listener,
 ) -> Corpus:
-    """Without `attrs`, the corpus has those of the twelve attributes that the data has."""
-    source = synthetic_posts() if data is None else data
+    """Read labeled posts with `attrs` or, for None, with those of the twelve that they have."""
+    source, log = synthetic_posts() if data is None else data, StudyLog(listener)
     dataset = read_dataset(source, options, target, classes, ATTRIBUTES if attrs is None else attrs)
     for name in attrs or ():
         if name not in (*ATTRIBUTES, *dataset.posts.attributes):
             raise unknown("attribute or column", name, ATTRIBUTES)
     for note in dataset.notes:
-        listener.note(note)
+        log.note(note)
 
     (name, labels), *others = dataset.targets.items()
     if others:
-        listener.note(f"A study has one target, here {name}. Choose another with --target.")
+        log.note(f"A study has one target, here {name}. Choose another with --target.")
     dataset = replace(dataset, targets={name: labels}).take(np.flatnonzero(labels.labeled))
-    dataset = review.usable_posts(dataset, listener)
+    dataset = usable_posts(dataset, log)
     if len(dataset) < _FEWEST_POSTS:
         raise SenticliError(
             f"Too few rows for a study: {len(dataset)} labeled posts, where {_FEWEST_POSTS} is "
             "the least. Small gains show only in thousands."
         )
-    usable = review.usable_attributes(dataset, attrs, listener)
-    group = groups(dataset.posts.texts, dataset.authors)
-    if caveat := _about_authors(dataset.authors, group):
-        listener.note(caveat)
-    return Corpus(dataset, attrs or usable, group, data is None)
+    usable = usable_attributes(dataset, attrs, log)
+    groups = author_groups(dataset.posts)
+    if caveat := _about_authors(dataset.posts.authors, groups):
+        log.note(caveat)
+
+    reading = {
+        "target": target or (None if name == "label" else name),
+        "classes": ",".join(f"{code}={label}" for code, label in (classes or {}).items()),
+        **options.given,
+    }
+    if hasattr(options.users, "columns"):  # a DataFrame
+        reading["users"] = "USERS"
+    return Corpus(dataset, attrs or usable, groups, data is None, log, reading)
 
 
 def _about_authors(authors: list[str | None], group: np.ndarray) -> str | None:

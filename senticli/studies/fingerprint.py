@@ -7,44 +7,43 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from senticli.model.folder import locate, shipped
+from senticli.datasets import Dataset
+from senticli.model import find_model
 from senticli.registry import registry
-from senticli.training.dataset import Dataset
-from senticli.training.plan import Plan
+from senticli.training import TrainingConfig
 
 _LIBRARIES = ("torch", "numpy", "scikit-learn", "gensim")
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
-
-
-def study_key(dataset: Dataset, plans: Iterable[Plan], *design: object) -> str:
-    """Changes with the data, the settings, the code and any file that a plan names."""
-    plans = list(plans)
+def study_key(dataset: Dataset, configs: Iterable[TrainingConfig], *design: object) -> str:
+    """Changes with the data, the settings, the code and any file that a config names."""
+    configs = list(configs)
     labels = [
         (name, one.classes, one.probabilities.tolist()) for name, one in dataset.targets.items()
     ]
     parts = registry().parts
     paths = {
         *(path for package in _packages() for path in _homes(package)),
-        *(locate(plan.start) for plan in plans if plan.start not in (None, "none")),
-        *shipped().values(),
+        *(Path(part.spec.folder) for part in parts if getattr(part.spec, "folder", None)),
     }
-    settings = [*(plan.settings for plan in plans), *(part.spec.settings for part in parts)]
-    values = [*(plan.vectors for plan in plans), *(v for one in settings for v in one.values())]
+    starts = {str(config.start): config.start for config in configs if config.start}
+    models = [find_model(start).fingerprint for start in starts.values() if start != "none"]
+    settings = [*(config.settings for config in configs), *(part.spec.settings for part in parts)]
+    values = [
+        *(config.vectors for config in configs),
+        *(v for one in settings for v in one.values()),
+    ]
     paths |= {Path(str(value)) for value in values if _is_path(value)}
-    return digest(
-        (dataset.posts, dataset.authors, labels),
-        (plans, design, parts, list(map(version, _LIBRARIES))),
-        [stamp for path in sorted(paths) for stamp in _stamps(path)],
-    )
+    stamps = [stamp for path in sorted(paths) for stamp in _stamps(path)]
+    versions = list(map(version, _LIBRARIES))
+    everything = (dataset.posts, labels, configs, design, parts, models, versions, stamps)
+    return hashlib.sha256(ascii(everything).encode()).hexdigest()[:24]
 
 
 def _packages() -> set[str]:
     """Whole packages, since a network's behavior may lie in any module or table beside it."""
     references = [
-        getattr(part.spec, name, "")
+        getattr(part.spec, name, None)
         for part in registry().parts
         for name in ("encoder", "network", "build")
     ]

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.stats import chi2_contingency
 from scipy.stats.contingency import association, crosstab
 
-from senticli.attributes.tokens import missing, tokens
+from senticli.attributes import attribute_tokens, missing_token
+from senticli.datasets import Split
 from senticli.studies.corpus import Corpus
-from senticli.training.splits import Split
 
 #: Cramér's V from which to warn. In public sentiment corpora, no attribute exceeds 0.13.
 _SUSPICIOUS_VALUE, _SUSPICIOUS_ABSENCE = 0.4, 0.15
@@ -19,10 +19,10 @@ _LEVEL = 0.001
 def screen(corpus: Corpus, name: str, splits: Sequence[Split]) -> dict[str, Any]:
     """An attribute's coverage, its ties to the label, and a warning where one is too strong."""
     truth = corpus.labels.codes
-    words = np.array(tokens(name, corpus.dataset.posts.attributes[name]))
-    absent = words == missing(name)
-    guess = _looked_up(np.unique(words, return_inverse=True)[1], truth, splits)
-    by_value, by_absence = _tie(guess, truth), _tie(absent, truth)
+    words = np.array(attribute_tokens(name, corpus.dataset.posts.attributes[name]))
+    absent = words == missing_token(name)
+    predicted = _looked_up(np.unique(words, return_inverse=True)[1], truth, splits)
+    by_value, by_absence = _tie(predicted, truth), _tie(absent, truth)
 
     warning = None
     way_out = "If the classes were collected separately, its gain won't carry over to new posts."
@@ -33,7 +33,7 @@ def screen(corpus: Corpus, name: str, splits: Sequence[Split]) -> dict[str, Any]
         )
     elif by_value >= _SUSPICIOUS_VALUE:
         warning = (
-            f"Suspicious: {name} alone predicts the label of {np.mean(guess == truth):.0%} of "
+            f"Suspicious: {name} alone predicts the label of {np.mean(predicted == truth):.0%} of "
             f"posts (Cramer's V {by_value:.2f}), which looks like a leak. {way_out}"
         )
     return {
@@ -47,14 +47,14 @@ def screen(corpus: Corpus, name: str, splits: Sequence[Split]) -> dict[str, Any]
 
 def _looked_up(values: np.ndarray, truth: np.ndarray, splits: Sequence[Split]) -> np.ndarray:
     """The class that each value favors in the other folds, so that rare values prove nothing."""
-    guess = np.zeros_like(truth)
+    predicted = np.zeros_like(truth)
     for train, test in splits:
         counts = np.zeros((values.max() + 1, truth.max() + 1))
         np.add.at(counts, (values[train], truth[train]), 1)
         sizes = np.maximum(counts.sum(axis=0), 1)
         lift = counts / sizes + 1e-15 * sizes  # an unseen value gets the largest class
-        guess[test] = lift.argmax(axis=1)[values[test]]
-    return guess
+        predicted[test] = lift.argmax(axis=1)[values[test]]
+    return predicted
 
 
 def _tie(values: np.ndarray, truth: np.ndarray) -> float:

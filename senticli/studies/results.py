@@ -8,16 +8,16 @@ from typing import Any
 
 import pandas as pd
 
-from senticli.exports.outputs import claim, write_whole
+from senticli.cells import guard_formula
+from senticli.files import check_output, write_atomically
 from senticli.studies.synthetic import PLANTED, synthetic_posts
+from senticli.studies.tables import Results
 
 #: In an output's name, this stands for the study's key: another study gets another folder.
-KEY = "{study}"
+_KEY = "{study}"
 
 SYNTHETIC_FILE = "synthetic.jsonl"
 _JSON, _CSV, _PAGE = "results.json", "results.csv", "results.html"
-
-Results = dict[str, Any]  # what --json prints
 
 
 def open_folder(
@@ -26,27 +26,12 @@ def open_folder(
     """The folder for runs and results, checked before any time is spent."""
     if output is None:
         return None
-    folder = Path(str(output).replace(KEY, key[:8]))
+    folder = Path(str(output).replace(_KEY, key[:8]))
     replaceable = force or _saved_key(folder) == key
     for name in (_JSON, _CSV, _PAGE, SYNTHETIC_FILE):
-        claim(folder / name, (), map(Path, inputs), replaceable)
+        check_output(folder / name, (), map(Path, inputs), replaceable)
     (folder / "runs").mkdir(parents=True, exist_ok=True)
     return folder
-
-
-def heading(synthetic: bool, key: str, folder: Path | None) -> Results:
-    return {
-        "synthetic": synthetic,
-        "planted": PLANTED if synthetic else None,
-        "study": key,
-        "folder": folder and str(folder),
-    }
-
-
-def caveats(results: Results) -> list[str]:
-    """What a reader must see before the numbers."""
-    synthetic = [f"These posts are synthetic. {PLANTED}"] if results["synthetic"] else []
-    return [*synthetic, *results.get("warnings", [])]
 
 
 def as_frame(results: Results) -> pd.DataFrame:
@@ -56,7 +41,7 @@ def as_frame(results: Results) -> pd.DataFrame:
     return frame
 
 
-def save(results: Results, page: str, folder: Path, force: bool) -> None:
+def save_results(results: Results, page: str, folder: Path, force: bool) -> None:
     """Without `force`, a file that is there is this same study's, and stays as it is."""
     table = as_frame(results)
     if results["synthetic"]:
@@ -71,7 +56,7 @@ def save(results: Results, page: str, folder: Path, force: bool) -> None:
         files[SYNTHETIC_FILE] = "".join(lines)
     for name, content in files.items():
         if force or not (folder / name).exists():
-            write_whole(folder / name, content.encode(errors="replace"))
+            write_atomically(folder / name, content.encode(errors="replace"))
 
 
 def _saved_key(folder: Path) -> str | None:
@@ -84,5 +69,4 @@ def _saved_key(folder: Path) -> str | None:
 def _cell(value: Any) -> Any:
     if isinstance(value, list):
         value = ",".join(map(str, value))
-    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    return guard_formula(value) if isinstance(value, str) else value

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from senticli.datasets import Dataset, Split
 from senticli.errors import SenticliError
+from senticli.progress import Listener
 from senticli.studies.corpus import Corpus
-from senticli.training.dataset import Dataset
-from senticli.training.listener import Listener
-from senticli.training.splits import Split
 
 #: Each size as a share of the largest, which is all that can be balanced, up to a limit.
 _SIZES = {"small": 0.25, "medium": 0.5, "large": 1.0}
@@ -38,11 +37,11 @@ class Subset:
         return f"{self.size}, {len(self.classes)} classes"
 
 
-def subsets(
-    corpus: Corpus, splits: Sequence[Split], sizes: Sequence[int], seed: int, listener: Listener
+def balanced_subsets(
+    corpus: Corpus, splits: Sequence[Split], sizes: Sequence[int], seed: int
 ) -> list[Subset]:
-    """A smaller set is part of a larger one, and all sizes are tested on the same posts."""
-    (target,) = corpus.dataset.targets
+    """Return nested subsets of each size, which are all tested on the same posts."""
+    target, listener = corpus.target, corpus.log
     result = []
     for classes in _class_sets(corpus, listener):
         labels = corpus.labels.renamed({name: name for name in classes}, classes)

@@ -6,7 +6,7 @@ from importlib.resources import files
 from random import Random
 from typing import Any
 
-from senticli.training.classes import SENTIMENTS
+from senticli.datasets import SENTIMENTS
 
 #: The attributes that carry signal. Every other one is drawn independently of the label.
 HELPFUL = ("age",)

@@ -2,8 +2,11 @@
 
 from typing import Any
 
-Row = dict[str, Any]
-Rows = tuple[list[str], list[list[str]]]  # a header, and the lines under it
+from senticli.studies.synthetic import PLANTED
+
+Results = dict[str, Any]  # what --json prints
+Row = dict[str, Any]  # of its variants
+TextTable = tuple[list[str], list[list[str]]]  # a header, and the lines under it
 
 LEGEND = (
     "Scores are percentages, F1 is macro-F1, and differences are points of it. Intervals (95% or "
@@ -11,11 +14,17 @@ LEGEND = (
 )
 
 
-def by(field: str, rows: list[Row]) -> dict[str, list[Row]]:
+def caveats(results: Results) -> list[str]:
+    """Return what a reader must see before the numbers."""
+    synthetic = [f"These posts are synthetic. {PLANTED}"] if results["synthetic"] else []
+    return [*synthetic, *results.get("warnings", [])]
+
+
+def rows_by(field: str, rows: list[Row]) -> dict[str, list[Row]]:
     return {row[field]: [one for one in rows if one[field] == row[field]] for row in rows}
 
 
-def ablation_table(rows: list[Row]) -> Rows:
+def ablation_table(rows: list[Row]) -> TextTable:
     header = ["Variant", "Coverage", "Accuracy", "F1", "Diff.", "Interval", "Verdict"]
     return header, [
         [
@@ -28,13 +37,13 @@ def ablation_table(rows: list[Row]) -> Rows:
     ]
 
 
-def score_table(rows: list[Row]) -> Rows:
+def score_table(rows: list[Row]) -> TextTable:
     header = ["Recipe", "Accuracy", "Prec.", "Recall", "F1", "Diff.", "Interval", "Verdict"]
     scores = ("accuracy", "precision", "recall", "macro_f1")
     return header, [[row["recipe"], *_percentages(row, *scores), *_difference(row)] for row in rows]
 
 
-def cost_table(rows: list[Row]) -> Rows:
+def cost_table(rows: list[Row]) -> TextTable:
     header = [
         "Recipe",
         "Parameters",

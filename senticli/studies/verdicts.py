@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from senticli.studies.bootstrap import resampled
-from senticli.training.labels import Labels
-from senticli.training.metrics import cells, confusion, scores
+from senticli.datasets import Labels
+from senticli.evaluation import confusion, confusion_cells, resampled, scores
 
 #: The chance of any false verdict in a study.
 ALPHA = 0.05
@@ -51,14 +50,14 @@ class Difference:
         return float((stats.t.isf(level / 2, self.freedoms) * self.errors).max())
 
 
-def difference(held: HeldOut, guess: np.ndarray, baseline: np.ndarray) -> Difference:
+def difference(held: HeldOut, predicted: np.ndarray, baseline: np.ndarray) -> Difference:
     """The paired difference, with the noise of sampling and of training.
 
     Resampling authors sees the posts on which two runs happen to disagree, but not a run that
     went well or badly as a whole. Each fold has its own seeds, so a jackknife over folds does.
     """
-    pair = np.stack([guess, baseline])
-    draws = resampled(cells(held.truth, pair, held.classes), held.groups, held.classes)
+    pair = np.stack([predicted, baseline])
+    draws = resampled(confusion_cells(held.truth, pair, held.classes), held.groups, held.classes)
     by_fold = np.array(
         [
             [confusion(held.truth[rows], one[rows], held.classes) for one in pair]
@@ -93,11 +92,11 @@ def verdicts(differences: Sequence[Difference]) -> list[dict[str, Any]]:
 
 
 def against_baselines(
-    held: HeldOut, guesses: Mapping[str, np.ndarray], baselines: Mapping[str, str]
+    held: HeldOut, predictions: Mapping[str, np.ndarray], baselines: Mapping[str, str]
 ) -> dict[str, dict[str, Any]]:
     """The scores and the verdict of each model in `baselines`, as one family of tests."""
     tested = {
-        name: difference(held, guesses[name], guesses[baseline])
+        name: difference(held, predictions[name], predictions[baseline])
         for name, baseline in baselines.items()
         if name != baseline
     }
@@ -105,7 +104,7 @@ def against_baselines(
     judged = dict(zip(tested, verdicts(list(tested.values())), strict=True))
     results = {}
     for name in baselines:
-        own = scores(confusion(held.truth, guesses[name], held.classes))
+        own = scores(confusion(held.truth, predictions[name], held.classes))
         present = own.support > 0
         results[name] = {
             "accuracy": float(own.accuracy),

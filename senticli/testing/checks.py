@@ -3,27 +3,40 @@
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 import torch
+from torch import nn
 
 from senticli.errors import SenticliError
-from senticli.model.export import export
-from senticli.model.inputs import batch_of, build_encoders, count_outputs, encode
-from senticli.model.manifest import Manifest
+from senticli.hookspecs import TABLES
+from senticli.model import (
+    Manifest,
+    Predictions,
+    batch_of,
+    build_encoders,
+    count_outputs,
+    encode,
+    find_model,
+    load,
+)
 from senticli.model.network import Network
+from senticli.model.onnx_export import export_graph
 from senticli.posts import ATTRIBUTES, Posts
 from senticli.registry import registry
 from senticli.testing import fresh_process
 from senticli.testing.toy import posts_with_gaps, unseen_posts
 from senticli.testing.trial import Trial
-from senticli.training.plan import Plan, design
+from senticli.training import TrainingConfig, resolve_config
 
 _RATES = (1e-2, 1e-3, 5e-5)  # the last suits a large pre-trained network
 _LEAST_ACCURACY = 0.8
+_NEAR_MISS = 0.88  # the similarity of a misspelled name
+_BATCH_TOLERANCE = 0.02  # on a whole model's probabilities
 _TOLERANCE = 1e-4  # on logits: once a task is learned, probabilities hide large differences
 
 
@@ -53,7 +66,9 @@ class Check:
 
 def _place(error: Exception, trial: Trial) -> str:
     """The last line of the plugin's own code that the error passed through."""
-    references = (getattr(trial.part.spec, key, "") for key in ("encoder", "network", "build"))
+    references = (
+        getattr(trial.part.spec, key, None) or "" for key in ("encoder", "network", "build")
+    )
     packages = {reference.partition(":")[0].partition(".")[0] for reference in references}
     places = [
         f" ({Path(frame.f_code.co_filename).name}, line {line})"
@@ -159,7 +174,7 @@ def _matches_onnx(trial: Trial) -> None:
         network = trial.model.network
         weights = network.stored_weights()
         network.load_weights(weights)
-        export(network, weights, trial.arrays(unseen_posts()))
+        export_graph(network, weights, trial.arrays(unseen_posts()))
 
 
 def _encodes_without_torch(trial: Trial) -> None:
@@ -172,16 +187,63 @@ def _loses_no_character(trial: Trial) -> None:
         _require(joined.split() == text.split(), f"'{text[:20]}' comes back as '{joined[:20]}'")
 
 
+def _spells_opt_in_names(trial: Trial) -> None:
+    name = trial.part.spec.name
+    encoder, network = trial.model.encoders[name], trial.model.network.branches[name]
+    for vocabulary, table in TABLES.items():
+        if isinstance(getattr(network, table, None), nn.Embedding):
+            _require(
+                hasattr(encoder, vocabulary),
+                f"The network has {table}, but the encoder has no {vocabulary}",
+            )
+    for wanted in (*TABLES.values(), "initialize"):
+        near = get_close_matches(wanted, dir(network), n=1, cutoff=_NEAR_MISS)
+        _require(
+            near in ([], [wanted]),
+            f"The network has {''.join(near)}, but senticli looks for {wanted}",
+        )
+
+
+def _loads(trial: Trial) -> None:
+    load(trial.part.spec.name)
+
+
+def _labels_each_post_alike(trial: Trial) -> None:
+    model, posts = load(trial.part.spec.name, attrs="all"), unseen_posts()
+    posts.extend(posts_with_gaps())
+    together = model.classify(posts)
+    alone = Predictions.concatenate(
+        model.targets, [model.classify(posts[row : row + 1]) for row in range(len(posts))]
+    )
+    for target, probabilities in together.probabilities.items():
+        change = np.abs(probabilities - alone.probabilities[target]).max()
+        _require(
+            change <= _BATCH_TOLERANCE, f"A post's {target} changes by {change:.2g} in a batch"
+        )
+
+
+def _keeps_fingerprint(trial: Trial) -> None:
+    name = trial.part.spec.name
+    elsewhere = fresh_process.ask(trial.part.entry_point, model=name).digest
+    _require(
+        elsewhere == find_model(name).fingerprint, "Its fingerprint differs in another process"
+    )
+
+
 def _assembles(trial: Trial) -> None:
     recipe = trial.part.spec
-    design(Plan(recipe.name, settings=recipe.settings, attrs=ATTRIBUTES, start="none"))
+    if recipe.start:
+        find_model(recipe.start)
+    resolve_config(
+        TrainingConfig(recipe.name, settings=recipe.settings, attrs=ATTRIBUTES, start="none")
+    )
 
 
 _NAME = Check("name", _has_unique_name, "Names are unique per hook.", blocking=True)
 _BUILDS = Check(
     "builds",
     _builds,
-    "Give it the arguments and attributes that senticli.hookspecs describes.",
+    "Give it the arguments and attributes that docs/plugins.md describes.",
     blocking=True,
 )
 _TORCH_FREE = Check(
@@ -229,7 +291,11 @@ _NETWORK = (
 )
 
 CHECKS = {
-    "extractor": (*_NETWORK, _TORCH_FREE),
+    "extractor": (
+        *_NETWORK,
+        Check("opt-ins", _spells_opt_in_names, "Use the names of senticli.plugin's protocols."),
+        _TORCH_FREE,
+    ),
     "classifier": _NETWORK,
     "segmenter": (
         _NAME,
@@ -238,4 +304,10 @@ CHECKS = {
         _TORCH_FREE,
     ),
     "recipe": (_NAME, Check("assembles", _assembles, "Name only its own parts' settings.")),
+    "model": (
+        _NAME,
+        Check("loads", _loads, "Give a folder that `train` wrote, or a Predictor.", blocking=True),
+        Check("answers", _labels_each_post_alike, "Answer each post by itself, for every target."),
+        Check("fingerprint", _keeps_fingerprint, "Make it from versions and files, not hash()."),
+    ),
 }

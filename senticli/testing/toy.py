@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from senticli.datasets import Dataset, Labels
 from senticli.posts import Posts
-from senticli.training.dataset import Dataset, Labels
 
 _CLASSES = ["negative", "positive"]
 _FILLERS = ("今天", "我们", "这家店", "地铁", "周末", "电影", "天气", "朋友", "晚饭", "学校")
@@ -47,7 +47,7 @@ def toy_task(size: int, seed: int, apart: bool = False) -> Dataset:
     codes = {"text": by_text, "attributes": by_attributes} if apart else {"posts": by_text}
     one_hot = np.eye(2, dtype=np.float32)
     targets = {name: Labels(_CLASSES, one_hot[rows]) for name, rows in codes.items()}
-    return Dataset(Posts(texts, attributes), [None] * size, targets)
+    return Dataset(Posts(texts, attributes), targets)
 
 
 def unseen_posts() -> Posts:

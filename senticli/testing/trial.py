@@ -5,14 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from senticli.hookspecs import Settings
-from senticli.model.encoder import Arrays
-from senticli.model.inputs import Batch, batch_of, encode
+from senticli.model import Arrays, Batch, batch_of, encode
 from senticli.posts import ATTRIBUTES, Posts
 from senticli.registry import Part
 from senticli.testing import fresh_process
 from senticli.testing.toy import toy_task, unseen_posts
-from senticli.training.fit import Trained, begin
-from senticli.training.plan import Plan
+from senticli.training import TrainingConfig
+from senticli.training.fit import Trained, build_run
 
 _EPOCHS, _BATCH = 20, 16
 _LEARNED = 0.95
@@ -27,7 +26,7 @@ class Trial:
 
     def build(self) -> None:
         name, kind = self.part.spec.name, self.part.kind
-        plan = Plan(
+        config = TrainingConfig(
             extractors=(name,) if kind == "extractor" else (),
             classifier=name if kind == "classifier" else None,
             segmenter=name if kind == "segmenter" else None,
@@ -35,7 +34,7 @@ class Trial:
             attrs=ATTRIBUTES,
             start="none",
         )
-        self.model, self._examples, self._learner = begin(toy_task(160, 0, self._fuses), plan)
+        self.model, self._examples, self._learner = build_run(toy_task(160, 0, self._fuses), config)
         self.model.manifest.temperatures = dict.fromkeys(self.model.manifest.targets, 1.0)
 
     def train(self, lr: float) -> dict[str, float]:
@@ -64,6 +63,6 @@ class Trial:
         return self.model.network.run(self.batch(posts))
 
     @cached_property
-    def elsewhere(self) -> fresh_process.Report:
+    def elsewhere(self) -> fresh_process.Answer:
         """What the saved encoder does in a process like one of `label`'s."""
         return fresh_process.ask(self.part.entry_point, self.model.manifest, unseen_posts())

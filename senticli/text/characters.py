@@ -86,6 +86,6 @@ class _Table:
 
 
 #: Code points -> their half-width, lower-case, simplified, unaccented forms, or DROPPED.
-fold = _Table(_fold, np.uint32)
+fold_characters = _Table(_fold, np.uint32)
 #: Code points -> HAN, LETTER, EMOJI and CONTENT bits. Markers and spaces have none.
 kinds = _Table(_kind, np.uint8)

@@ -67,7 +67,7 @@ def clean(texts: Sequence[str]) -> list[str]:
 
 def clean_block(texts: Sequence[str], max_characters: int = MAX_CHARACTERS) -> Cleaned:
     joined = _apply(rules.AS_WRITTEN, _join(texts))
-    codes = characters.fold(characters.to_codes(joined))
+    codes = characters.fold_characters(characters.to_codes(joined))
     joined = _apply(rules.FOLDED, characters.to_text(codes[codes != characters.DROPPED]))
     codes = _without_spare_spaces(characters.to_codes(joined))[1:]
     return _shortened(Cleaned(codes, np.flatnonzero(codes == 0)), max_characters)

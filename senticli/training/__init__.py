@@ -1,1 +1,6 @@
 """Labeled data, the one training loop, word vectors and calibration."""
+
+from senticli.training.api import train
+from senticli.training.config import TrainingConfig, resolve_config
+
+__all__ = ["TrainingConfig", "resolve_config", "train"]

@@ -1,96 +1,127 @@
 """`senticli.train`: labeled files -> a model folder."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any
 
+from senticli.datasets import parse_targets, read_dataset, usable_attributes, usable_posts
 from senticli.errors import SenticliError, UsageError
-from senticli.exports.options import ReadOptions
-from senticli.model import folder
+from senticli.model import CURVES, Model, check_model_folder, load, write_files
+from senticli.options import (
+    Classes,
+    ClassifierName,
+    Device,
+    ExtractorNames,
+    Force,
+    LabeledData,
+    Names,
+    Option,
+    PathName,
+    RecipeName,
+    Seed,
+    SettingChanges,
+    StartModel,
+    Target,
+    output_file,
+)
 from senticli.posts import ATTRIBUTES, named_attributes
-from senticli.training.listener import Listener
-from senticli.training.plan import Plan, design
-from senticli.training.targets import parse_targets
+from senticli.progress import Listener
+from senticli.reading import read_options
+from senticli.training.config import TrainingConfig, resolve_config
 
-if TYPE_CHECKING:
-    from senticli.model.model import Model
+_PANEL = "Training"
 
 
 def train(
-    data: Any,
-    output: str | PathLike[str],
+    data: LabeledData,
+    output: Annotated[PathName, output_file("The model folder.", "DIR")],
     *,
-    attrs: str | Sequence[str] | None = None,
-    target: str | Sequence[str] = (),
-    classes: Mapping[str, str] | None = None,
-    validation: Any = None,
-    recipe: str | None = None,
-    extractors: Sequence[str] = (),
-    classifier: str | None = None,
-    segmenter: str | None = None,
-    settings: Mapping[str, Any] | None = None,
-    start: str | Path | None = None,
-    vectors: str | Path | None = None,
-    lr: float | str | None = None,
-    epochs: int | None = None,
-    seed: int = 0,
-    device: str = "cpu",
-    force: bool = False,
+    attrs: Annotated[
+        Names | None,
+        Option("Attributes to read; if unset, where they help.", "A,B|all|none", typed_as=str),
+    ] = None,
+    target: Target = (),
+    classes: Classes = None,
+    validation: Annotated[
+        Any, Option("Instead of a split of DATA.", "FILE", typed_as=list[Path], panel=_PANEL)
+    ] = None,
+    recipe: RecipeName = None,
+    extractors: ExtractorNames = (),
+    classifier: ClassifierName = None,
+    segmenter: Annotated[str | None, Option("rjieba or jieba.", "S", panel=_PANEL)] = None,
+    settings: SettingChanges = None,
+    start: StartModel = None,
+    vectors: Annotated[
+        str | Path | None,
+        Option("Word vectors to start from.", "FILE", typed_as=Path, panel=_PANEL),
+    ] = None,
+    lr: Annotated[
+        float | str | None, Option("The learning rate.", "RATE|auto", typed_as=str, panel=_PANEL)
+    ] = None,
+    epochs: Annotated[int | None, Option("The most epochs.", "N", panel=_PANEL, least=1)] = None,
+    seed: Seed = 0,
+    device: Device = "cpu",
+    force: Force = False,
     listener: Listener | None = None,
     **reading: Any,
-) -> "Model":
+) -> Model:
     """Train on files, a DataFrame or records, save the model in `output`, and return it loaded.
 
     The arguments are the options of `senticli train`; `start` is its --from, and `settings` its
     --set. Without `attrs`, attributes are kept only if they clearly help on validation.
     """
-    output, listener, options = Path(output), listener or Listener(), ReadOptions(**reading)
+    output, listener, options = Path(output), listener or Listener(), read_options(train, reading)
     shortcuts = {"train.lr": None if lr == "auto" else lr, "train.epochs": epochs}
     settings = {**(settings or {}), **{k: v for k, v in shortcuts.items() if v is not None}}
     named = named_attributes(attrs)
     wanted = _without_labels(named, [target] if isinstance(target, str) else target)
-    parts = (recipe, tuple(extractors), classifier, settings)
-    plan = Plan(*parts, wanted, start, vectors, segmenter, seed, device)
-    readable = design(plan).manifest.attributes
+    config = TrainingConfig(
+        recipe=recipe,
+        extractors=tuple(extractors),
+        classifier=classifier,
+        settings=settings,
+        attrs=wanted,
+        start=start,
+        vectors=vectors,
+        segmenter=segmenter,
+        seed=seed,
+        device=device,
+    )
+    readable = resolve_config(config).manifest.attributes
     if attrs and wanted and not readable:
         raise UsageError("No branch of this model reads attributes. Leave out --attrs.")
     if vectors and not Path(vectors).is_file():
         raise SenticliError(f"There is no file {vectors}. `senticli embed` makes word vectors.")
-    folder.check_destination(output, force)
-
-    from senticli.training import review
-    from senticli.training.dataset import read_dataset
+    check_model_folder(output, force)
 
     dataset = read_dataset(data, options, target, classes, readable)
     for note in dataset.notes:
         listener.note(note)
-    dataset = review.usable_posts(dataset, listener)
-    plan = replace(plan, attrs=review.usable_attributes(dataset, named, listener))
-    if attrs == "all" and not plan.attrs:
+    dataset = usable_posts(dataset, listener)
+    config = replace(config, attrs=usable_attributes(dataset, named, listener))
+    if attrs == "all" and not config.attrs:
         listener.note("The data has none of the twelve attributes: the model will read text only.")
     held_out = None
     if validation is not None:
         held_out = read_dataset(validation, options, target, classes, readable, lenient=True)
 
-    from senticli.model.model import Model
-    from senticli.training.choices import best_fit
     from senticli.training.saving import model_files
+    from senticli.training.tuning import best_fit
 
     checkpoints = output.resolve().with_name(f".{output.resolve().name}.checkpoints")
     trained, sweep = best_fit(
-        dataset, held_out, plan, attrs is None, lr == "auto", listener, checkpoints
+        dataset, held_out, config, attrs is None, lr == "auto", listener, checkpoints
     )
     files = model_files(trained, output.resolve().name, dataset.posts, seed, listener)
     if sweep:
-        from senticli.training.curves import curves_page
+        from senticli.training.lr_finder import curves_page
 
-        files[folder.CURVES] = curves_page(output.resolve().name, trained, sweep).encode()
-    folder.write_files(output, files, force)
+        files[CURVES] = curves_page(output.resolve().name, trained, sweep).encode()
+    write_files(output, files, force)
     shutil.rmtree(checkpoints, ignore_errors=True)
-    return Model(files, str(output), path=output.resolve())
+    return load(output)
 
 
 def _without_labels(named: tuple[str, ...] | None, targets: Sequence[str]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from senticli.files import replacing
 from senticli.training.learner import Learner
 
 State = dict[str, Tensor]  # a network's weights by name
@@ -16,7 +17,7 @@ State = dict[str, Tensor]  # a network's weights by name
 SECONDS = 120  # between checkpoints; a shorter run never writes one
 
 
-class Checkpoint:
+class TrainingCheckpoint:
     """`key` stands for the data and all settings, and names the file: no other run finds it."""
 
     def __init__(self, folder: Path, key: str) -> None:
@@ -34,13 +35,11 @@ class Checkpoint:
         for number, optimizer in enumerate(learner.optimizers):
             for weight, state in optimizer.state_dict()["state"].items():
                 tensors |= {f"{number}/{weight}/{k}": torch.as_tensor(v) for k, v in state.items()}
-        self._path.parent.mkdir(exist_ok=True)
-        partial = self._path.with_suffix(".partial")
         copies = {
             name: tensor.to("cpu", copy=True).contiguous() for name, tensor in tensors.items()
         }
-        safetensors.torch.save_file(copies, partial, {"progress": json.dumps(progress)})
-        partial.replace(self._path)
+        with replacing(self._path) as draft:
+            safetensors.torch.save_file(copies, draft, {"progress": json.dumps(progress)})
         self._saved_at = time.monotonic()
 
     def restore(self, learner: Learner) -> tuple[State, State, dict[str, Any]] | None:

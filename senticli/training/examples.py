@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from senticli.model.encoder import Arrays, Encoder
-from senticli.model.inputs import Batch, batch_of, encode, lengths_of
-from senticli.model.prepared import Prepared
+from senticli.model import Arrays, Batch, Encoder, Prepared, batch_of, encode, lengths_of
 from senticli.registry import registry
 
 _POOL = 16  # batches whose posts are sorted by length together: little padding, enough chance

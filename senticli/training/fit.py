@@ -1,16 +1,26 @@
-"""Labeled posts and a plan -> a trained network. Studies stop here; `train` goes on to save it."""
+"""Labeled posts and a config -> a trained network. Studies stop here; `train` saves it."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
+from torch import nn
 
+from senticli.datasets import Dataset, holdout
 from senticli.errors import SenticliError
-from senticli.model.encoder import Arrays, Encoder
-from senticli.model.inputs import (
+from senticli.evaluation import confusion, scores
+from senticli.model import (
+    Arrays,
+    Encoder,
+    Manifest,
+    Preparation,
+    Prepared,
     build_encoders,
     count_outputs,
     encode,
@@ -19,27 +29,23 @@ from senticli.model.inputs import (
     probabilities_of,
     similar_lengths,
     spans,
+    text_hashes,
 )
-from senticli.model.manifest import Manifest
-from senticli.model.model import text_hashes
 from senticli.model.network import Network, checked_device
-from senticli.model.prepared import Preparation, Prepared
 from senticli.posts import Posts
-from senticli.text.cleaning import clean_block
-from senticli.training import calibration, initial, metrics
-from senticli.training.checkpoint import Checkpoint
-from senticli.training.dataset import Dataset
+from senticli.progress import Listener
+from senticli.text import clean_block
+from senticli.training import calibration, initial_weights
+from senticli.training.checkpoint import TrainingCheckpoint
+from senticli.training.config import LoopSettings, ResolvedConfig, TrainingConfig, resolve_config
 from senticli.training.examples import Examples, class_weights
 from senticli.training.learner import Learner
-from senticli.training.listener import Epoch, Listener
-from senticli.training.loop import run_epochs
-from senticli.training.plan import Design, Plan, design
-from senticli.training.settings import LoopSettings
-from senticli.training.splits import holdout
-from senticli.training.vectors import Vectors, read_vectors
+from senticli.training.loop import Epoch, run_epochs
+from senticli.vectors import Vectors, read_vectors
 
 _MOST_VALIDATION = 10_000  # posts
 _POSTS_PER_GROWTH, _MOST_GROWTH = 5000, 8
+_LARGE_NETWORK = 5_000_000  # weights outside embedding tables
 _MOST_VECTORS = 100_000  # from the head of a file, beside those of the training posts' words
 
 
@@ -63,6 +69,7 @@ class Trained:
     prepare: Preparation
     encoders: dict[str, Encoder]
     network: Network
+    lr_scales: dict[str, float]
     start: str | None
     seen: np.ndarray  # hashes of the posts whose labels it, or its start, has learned
     history: list[Epoch] = field(default_factory=list)
@@ -83,31 +90,49 @@ class Trained:
         return probabilities_of(self.logits(arrays), self.manifest)
 
 
-def fit(dataset: Dataset, plan: Plan) -> Trained:
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """Let torch use this many threads for a while."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def fitting_threads(network: nn.Module) -> AbstractContextManager[None]:
+    """Train a small network on one thread: more would spend their time waiting for each other."""
+    layers = (part for part in network.modules() if not isinstance(part, nn.Embedding))
+    size = sum(weight.numel() for part in layers for weight in part.parameters(recurse=False))
+    return torch_threads(torch.get_num_threads() if size > _LARGE_NETWORK else 1)
+
+
+def fit(dataset: Dataset, config: TrainingConfig) -> Trained:
     """Train with early stopping and, where posts are few, again on all of them."""
-    training, validation = split(dataset, plan)
-    return refit(fit_split(training, validation, plan), dataset, plan)
+    training, validation = validation_split(dataset, config)
+    return refit(fit_split(training, validation, config), dataset, config)
 
 
-def plan_for(dataset: Dataset, plan: Plan) -> Design:
+def resolve_for(dataset: Dataset, config: TrainingConfig) -> ResolvedConfig:
     sample = dataset.posts.texts[:: max(len(dataset) // 5000, 1)]
-    return design(plan, clean_block(sample).is_chinese())
+    return resolve_config(config, clean_block(sample).is_chinese())
 
 
-def split(dataset: Dataset, plan: Plan) -> tuple[Dataset, Dataset]:
-    share = min(plan_for(dataset, plan).loop.validation, _MOST_VALIDATION / len(dataset))
-    training, validation = holdout(dataset, share, plan.seed)
+def validation_split(dataset: Dataset, config: TrainingConfig) -> tuple[Dataset, Dataset]:
+    share = min(resolve_for(dataset, config).loop.validation, _MOST_VALIDATION / len(dataset))
+    training, validation = holdout(dataset, share, config.seed)
     return dataset.take(training), dataset.take(validation)
 
 
 def fit_split(
     training: Dataset,
     validation: Dataset,
-    plan: Plan,
+    config: TrainingConfig,
     listener: Listener | None = None,
     checkpoints: Path | None = None,
 ) -> Trained:
-    trained, examples, learner = begin(training, plan)
+    trained, examples, learner = build_run(training, config)
     arrays = encode(trained.encoders, trained.prepare(validation.posts))
 
     def validate() -> tuple[float, float]:
@@ -116,37 +141,40 @@ def fit_split(
 
     checkpoint = None
     if checkpoints:
-        checkpoint = Checkpoint(checkpoints, _key(trained, examples, plan, validation))
-    trained.history, trained.best_epoch = run_epochs(
-        learner, examples, validate, trained.settings, plan.seed, listener or Listener(), checkpoint
-    )
-    validate()
+        checkpoint = TrainingCheckpoint(checkpoints, _key(trained, examples, config, validation))
+    listener = listener or Listener()
+    with fitting_threads(trained.network):
+        trained.history, trained.best_epoch = run_epochs(
+            learner, examples, validate, trained.settings, config.seed, listener, checkpoint
+        )
+        validate()
     trained.manifest.temperatures = trained.validation.temperatures
     return trained
 
 
 def refit(
-    first: Trained, dataset: Dataset, plan: Plan, listener: Listener | None = None
+    first: Trained, dataset: Dataset, config: TrainingConfig, listener: Listener | None = None
 ) -> Trained:
     """With few labels, those set aside are worth learning too, for the epochs that proved best."""
     if len(dataset) >= first.settings.refit_below:
         return first
     listener = listener or Listener()
     listener.note(f"Training again on all {len(dataset):,} posts, up to epoch {first.best_epoch}.")
-    trained, examples, learner = begin(dataset, plan)
+    trained, examples, learner = build_run(dataset, config)
     settings = replace(first.settings, epochs=first.best_epoch)
-    run_epochs(learner, examples, None, settings, plan.seed, listener)
+    with fitting_threads(trained.network):
+        run_epochs(learner, examples, None, settings, config.seed, listener)
     trained.history, trained.best_epoch = first.history, first.best_epoch
     trained.validation = first.validation
     trained.manifest.temperatures = first.manifest.temperatures
     return trained
 
 
-def begin(dataset: Dataset, plan: Plan) -> tuple[Trained, Examples, Learner]:
-    """All that the first step needs."""
-    device = checked_device(plan.device)
-    chosen = plan_for(dataset, plan)
-    if chosen.start and "train.batch" not in plan.settings:
+def build_run(dataset: Dataset, config: TrainingConfig) -> tuple[Trained, Examples, Learner]:
+    """Build the untrained model, its encoded training posts and its optimizers."""
+    device = checked_device(config.device)
+    chosen = resolve_for(dataset, config)
+    if chosen.start and "train.batch" not in config.settings:
         # Thousands of small, noisy steps an epoch would wear away what the start knows.
         chosen.loop.batch *= min(len(dataset) // _POSTS_PER_GROWTH + 1, _MOST_GROWTH)
     manifest = chosen.manifest
@@ -154,46 +182,52 @@ def begin(dataset: Dataset, plan: Plan) -> tuple[Trained, Examples, Learner]:
     prepare = Preparation(**manifest.preparation)
     manifest.preparation["max_characters"] = prepare.max_characters
     posts = prepare(dataset.posts)
-    encoders, network = _built(chosen, posts, plan)
+    encoders, network = _built(chosen, posts, config)
 
     labels = [target.probabilities for target in dataset.targets.values()]
     certain = np.any([matrix.max(axis=1) == 1 for matrix in labels], axis=0)
     seen = text_hashes(posts.texts[row] for row in np.flatnonzero(certain))
     if chosen.start:
-        seen = np.concatenate([seen, initial.take_over(network, manifest, chosen.start)])
+        seen = np.concatenate([seen, initial_weights.take_over(network, manifest, chosen.start)])
     start = chosen.start.name if chosen.start else None
-    trained = Trained(manifest, chosen.loop, prepare, encoders, network, start, np.unique(seen))
+    trained = Trained(
+        manifest, chosen.loop, prepare, encoders, network, chosen.lr_scales, start, np.unique(seen)
+    )
     weighted = np.hstack([matrix * class_weights(matrix, chosen.loop.balance) for matrix in labels])
     slices = list(spans(manifest.targets).values())
-    learner = Learner(network.to(device), slices, chosen.loop, manifest.classifier)
+    scales = [scale for key, scale in chosen.lr_scales.items() if not key.startswith("segmenter:")]
+    learner = Learner(network.to(device), slices, chosen.loop, scales)
     return trained, Examples(posts, weighted, encoders), learner
 
 
-def _built(chosen: Design, posts: Prepared, plan: Plan) -> tuple[dict[str, Encoder], Network]:
+def _built(
+    chosen: ResolvedConfig, posts: Prepared, config: TrainingConfig
+) -> tuple[dict[str, Encoder], Network]:
     encoders = build_encoders(chosen.manifest)
     new = [name for name in encoders if not (chosen.start and chosen.start.source(name))]
     given = None
-    if plan.vectors:
+    if config.vectors:
         used = chain(posts.word_stream, *posts.tokens.values())
-        given = read_vectors(plan.vectors, only=used, first=_MOST_VECTORS)
+        given = read_vectors(config.vectors, only=used, first=_MOST_VECTORS)
     if given and not any(hasattr(encoders[name], "words") for name in new):
         raise SenticliError("--vectors needs a new branch that reads words. Try --from none.")
     for name, encoder in encoders.items():
         if given and name in new:
-            initial.adopt_words(encoder, given)
+            initial_weights.adopt_words(encoder, given)
         encoder.fit(posts)
 
     def vectors(kind: str, width: int) -> Vectors | None:
         if given or chosen.loop.vectors == "none":
             return given
-        return initial.own_vectors(posts, kind, width, plan.seed)
+        return initial_weights.own_vectors(posts, kind, width, config.seed)
 
-    network = Network(chosen.manifest, encoders, plan.seed)
+    network = Network(chosen.manifest, encoders, config.seed)
+    torch.manual_seed(config.seed)
     for name in new:
         branch: Any = network.branches[name]
         if hasattr(branch, "initialize"):
             branch.initialize()
-        initial.start_tables(branch, encoders[name], vectors)
+        initial_weights.start_tables(branch, encoders[name], vectors)
     return encoders, network
 
 
@@ -208,20 +242,22 @@ def _validated(
         result.temperatures[target] = calibration.temperature(own, labels.probabilities)
         result.losses += calibration.losses(own, weighted, calibration.temperature(own, weighted))
         if (rows := labels.labeled).any():
-            matrix = metrics.confusion(labels.codes[rows], own[rows].argmax(1), len(labels.classes))
-            scores = metrics.scores(matrix)
+            matrix = confusion(labels.codes[rows], own[rows].argmax(1), len(labels.classes))
+            found = scores(matrix)
             result.scores[target] = {
                 "n": int(rows.sum()),
-                "accuracy": round(float(scores.accuracy), 4),
-                "macro_f1": round(float(scores.macro_f1), 4),
+                "accuracy": round(float(found.accuracy), 4),
+                "macro_f1": round(float(found.macro_f1), 4),
             }
     return result
 
 
-def _key(trained: Trained, examples: Examples, plan: Plan, validation: Dataset) -> str:
+def _key(trained: Trained, examples: Examples, config: TrainingConfig, validation: Dataset) -> str:
     """Stands for all that decides a run's result."""
     digest = hashlib.sha256(trained.manifest.to_bytes())
-    digest.update(ascii([trained.settings, plan, examples.posts.tokens, validation.posts]).encode())
+    digest.update(
+        ascii([trained.settings, config, examples.posts.tokens, validation.posts]).encode()
+    )
     digest.update(examples.posts.cleaned.codes.tobytes())
     digest.update(examples.labels.tobytes())
     for weight in trained.network.parameters():

@@ -7,23 +7,25 @@ import torch
 from torch import Tensor, nn
 
 from senticli.errors import SenticliError
-from senticli.model.inputs import Batch
+from senticli.model import Batch
 from senticli.model.network import Network
-from senticli.training.settings import LoopSettings
+from senticli.training.config import LoopSettings
 
 _LONGEST_GRADIENT = 5.0
 
 
 class Learner:
     def __init__(
-        self, network: Network, spans: list[slice], settings: LoopSettings, classifier: str
+        self, network: Network, spans: list[slice], settings: LoopSettings, scales: list[float]
     ) -> None:
+        """`scales` multiply the learning rate: one for each branch, then the classifier's."""
         self.network, self._spans = network, spans
         tables = {table.weight for table in network.tables().values() if table.sparse}
         dense: list[dict[str, Any]] = []
         sparse: list[dict[str, Any]] = []
-        for name, part in {**network.branches, classifier: network.classifier}.items():
-            scale = settings.lr_scales[name]
+        for part, scale in zip(
+            [*network.branches.values(), network.classifier], scales, strict=True
+        ):
             if scale == 0:
                 part.requires_grad_(False)
             weights = [weight for weight in part.parameters() if weight.requires_grad]

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 
 from senticli.errors import SenticliError
-from senticli.training.checkpoint import Checkpoint, State
+from senticli.progress import Listener
+from senticli.training.checkpoint import State, TrainingCheckpoint
+from senticli.training.config import LoopSettings
 from senticli.training.examples import Examples
 from senticli.training.learner import Learner
-from senticli.training.listener import Epoch, Listener
-from senticli.training.settings import LoopSettings
 
 _WARMUP = 0.06  # of all steps, on the linear schedule
 _LEAST_PATIENCE = 60  # steps; an epoch of a small set is too short to tell a plateau
@@ -22,6 +22,14 @@ _SNAPSHOTS = 10  # of the weights in an epoch, where they are averaged
 
 #: The network's validation loss and macro-F1, as it is now.
 Validate = Callable[[], tuple[float, float]]
+
+
+@dataclass
+class Epoch:
+    train_loss: float
+    validation_loss: float | None  # after calibration; None when all posts are trained on
+    validation_f1: float | None
+    seconds: float
 
 
 @dataclass
@@ -45,7 +53,7 @@ def run_epochs(
     settings: LoopSettings,
     seed: int,
     listener: Listener,
-    checkpoint: Checkpoint | None = None,
+    checkpoint: TrainingCheckpoint | None = None,
 ) -> tuple[list[Epoch], int]:
     """Leave the network at its best epoch, or at the last one without `validate`.
 
@@ -74,7 +82,7 @@ def run_epochs(
             now.step += 1
             if not np.isfinite(now.loss):
                 raise SenticliError("Training diverged. Try a lower --lr, or --lr auto.")
-            listener.step(epoch + 1, now.step - epoch * steps, steps)
+            listener.progress(f"Epoch {epoch + 1}", now.step - epoch * steps, steps)
             if settings.average and now.step - epoch * steps in snapshots:
                 for name, value in learner.network.state_dict().items():
                     if value.is_floating_point():
@@ -88,7 +96,11 @@ def run_epochs(
         loss, f1 = validate() if validate else (None, None)
         now.history.append(Epoch(now.loss / steps, loss, f1, time.perf_counter() - began))
         now.loss = 0.0
-        listener.epoch(now.history[-1])
+        if loss is not None:
+            listener.note(
+                f"  epoch {epoch + 1:>2}: loss {now.history[-1].train_loss:.3f}; validation loss "
+                f"{loss:.3f}, macro-F1 {f1:.3f}; {now.history[-1].seconds:.1f} s"
+            )
         lowest = now.history[now.best_epoch - 1].validation_loss if now.best_epoch else None
         early = now.step - steps < settings.least_steps
         if early or loss is None or lowest is None or loss < lowest - _LEAST_GAIN:

@@ -9,17 +9,25 @@ import numpy as np
 
 from senticli.errors import SenticliError
 from senticli.hookspecs import FileText
-from senticli.model import folder
-from senticli.model.card import card
-from senticli.model.encoder import Arrays
-from senticli.model.export import export
-from senticli.model.inputs import batch_of, encode
-from senticli.model.model import SEEN
-from senticli.model.quantization import Weights, quantized_names
+from senticli.model import (
+    CARD,
+    GRAPH,
+    MANIFEST,
+    SEEN,
+    Arrays,
+    Weights,
+    batch_of,
+    checksum,
+    encode,
+    model_card,
+    quantized_names,
+    weight_files,
+)
+from senticli.model.onnx_export import export_graph
 from senticli.posts import Posts
+from senticli.progress import Listener
 from senticli.registry import registry
 from senticli.training.fit import Trained
-from senticli.training.listener import Listener
 
 _CHECKED_POSTS = 32
 _PATH = re.compile(r"([A-Za-z]:|~|\.\.?)?[\\/].*|.*[\\/].*[\\/].*|.*\\.*")  # but not "hub/name"
@@ -33,24 +41,24 @@ def model_files(
     sample = posts.take(np.linspace(0, len(posts) - 1, _CHECKED_POSTS).astype(int))
     weights, graph = _exported(trained, encode(trained.encoders, trained.prepare(sample)), listener)
     manifest.quantized = bool(quantized_names(weights))
-    files = folder.weight_files({**weights, SEEN: trained.seen})
+    files = weight_files({**weights, SEEN: trained.seen})
     if graph:
-        files[folder.GRAPH] = graph
+        files[GRAPH] = graph
 
     for branch in manifest.branches.values():
         branch.settings = {key: _without_path(value) for key, value in branch.settings.items()}
-    manifest.checksums = {file: folder.checksum(data) for file, data in files.items()}
+    manifest.checksums = {file: checksum(data) for file, data in files.items()}
     manifest.provenance = {
         "posts": len(posts),
         "start": trained.start,
         "seed": seed,
         "parameters": trained.parameters,
         "epochs": trained.best_epoch,
-        "settings": asdict(trained.settings),
+        "settings": asdict(trained.settings) | {"lr_scales": trained.lr_scales},
         "validation": trained.validation.scores,
     }
-    files[folder.MANIFEST] = manifest.to_bytes()
-    files[folder.CARD] = card(name, manifest).encode()
+    files[MANIFEST] = manifest.to_bytes()
+    files[CARD] = model_card(name, manifest).encode()
     return files
 
 
@@ -68,7 +76,7 @@ def _exported(trained: Trained, sample: Arrays, listener: Listener) -> tuple[Wei
     weights = network.quantized_weights(large, batch) if large else floats
     network.load_weights(weights)
     try:
-        return weights, export(network, weights, sample)
+        return weights, export_graph(network, weights, sample)
     except SenticliError as error:
         if not large:
             raise

@@ -2,8 +2,8 @@ import pytest
 
 from senticli.attributes.bands import age_band, follower_band
 from senticli.attributes.devices import brand
-from senticli.attributes.tokens import missing, tokens
-from senticli.attributes.values import parse
+from senticli.attributes.tokens import attribute_tokens, missing_token
+from senticli.attributes.values import parse_cells
 from senticli.posts import ATTRIBUTES
 
 
@@ -26,17 +26,19 @@ from senticli.posts import ATTRIBUTES
     ],
 )
 def test_a_token_names_its_field(name, cell, token):
-    assert tokens(name, parse(name, [cell])) == [token]
+    assert attribute_tokens(name, parse_cells(name, [cell])) == [token]
 
 
 def test_missing_is_a_token_of_each_field():
-    assert [tokens(name, [None])[0] for name in ATTRIBUTES] == [missing(n) for n in ATTRIBUTES]
-    assert len({missing(name) for name in ATTRIBUTES}) == 12
+    assert [attribute_tokens(name, [None])[0] for name in ATTRIBUTES] == [
+        missing_token(n) for n in ATTRIBUTES
+    ]
+    assert len({missing_token(name) for name in ATTRIBUTES}) == 12
 
 
 def test_any_other_column_has_numbers_in_buckets_and_other_values_as_they_are():
     groups = [[3, "3", 3.0], [4], [1000, "1200.5"], [-1000], [0.6, ".7"], [True, "TRUE"], ["VIP"]]
-    found = [set(tokens("level", parse("level", group))) for group in groups]
+    found = [set(attribute_tokens("level", parse_cells("level", group))) for group in groups]
     assert all(len(group) == 1 for group in found)
     assert len(set().union(*found)) == len(groups)
 

@@ -6,16 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from senticli.attributes.cells import Memo
 from senticli.attributes.times import zone_named
-from senticli.attributes.tokens import tokens
-from senticli.attributes.values import ages, parse, unparsed
+from senticli.attributes.tokens import attribute_tokens
+from senticli.attributes.values import ages, parse_cells, unparsed
+from senticli.cells import Memo
 from senticli.errors import UsageError
 from senticli.posts import ATTRIBUTES
 
 
 def read(name, cells, *zone):
-    return dict(zip(cells, parse(name, list(cells), *zone), strict=True))
+    return dict(zip(cells, parse_cells(name, list(cells), *zone), strict=True))
 
 
 def test_counts_in_every_spelling():
@@ -26,7 +26,11 @@ def test_counts_in_every_spelling():
         **{"1.23E+06": 1_230_000, "1,234.00": 1234, "999+": 999, "12粉丝": 12},
     }
     assert read("likes", right) == right
-    assert parse("likes", [{"$numberInt": "664"}, np.int64(3), {"$numberInt": "0"}]) == [664, 3, 0]
+    assert parse_cells("likes", [{"$numberInt": "664"}, np.int64(3), {"$numberInt": "0"}]) == [
+        664,
+        3,
+        0,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +38,7 @@ def test_counts_in_every_spelling():
     [True, -1, "-1", "1.234", "1.000", "1,23", "1 2", "杭州", "2025-05-01", 4988001122334457],
 )
 def test_what_is_no_count_is_missing_and_counted(cell):
-    values = parse("following", [1, cell])
+    values = parse_cells("following", [1, cell])
     assert values == [1, None]
     assert unparsed("following", [1, cell], values) == [cell]
 
@@ -51,13 +55,13 @@ def test_times_in_every_spelling():
         *(datetime(2020, 6, 4, 23, 57), pd.Timestamp("2020-06-04 15:57", tz="UTC")),
         *(np.datetime64("2020-06-04T23:57"), {"$date": {"$numberLong": "1591286220000"}}),
     ]
-    for cell, time in zip(cells, parse("time", cells), strict=True):
+    for cell, time in zip(cells, parse_cells("time", cells), strict=True):
         assert time.isoformat() == "2020-06-04T23:57:00+08:00", cell
 
 
 def test_a_bare_date_has_no_hour():
     cells = ["2020-09-15", "2020/9/15", 44089, 44089.0, "20200915", "15/09/2020", "9/15/2020"]
-    assert parse("time", [*cells, date(2020, 9, 15)]) == [date(2020, 9, 15)] * 8
+    assert parse_cells("time", [*cells, date(2020, 9, 15)]) == [date(2020, 9, 15)] * 8
 
 
 def test_partial_ambiguous_and_impossible_times_are_not_guessed():
@@ -65,17 +69,19 @@ def test_partial_ambiguous_and_impossible_times_are_not_guessed():
         *("01月01日 23:38", "06-27", "昨天 12:25", "今天 18:03", "20秒前", "刚刚", "01/02/2024"),
         *("2020-02-30", "2020-06-04 25:00", "杭州", 0, 3, "1.59129E+12", 4988001122334457),
     ]
-    values = parse("time", cells)
+    values = parse_cells("time", cells)
     assert values == [None] * len(cells)
     assert unparsed("time", cells, values) == cells
 
 
 def test_the_zone_is_china_unless_the_value_or_the_option_says_otherwise():
-    assert {t.isoformat() for t in parse("time", [1735689600, 1735689600000])} == {
+    assert {t.isoformat() for t in parse_cells("time", [1735689600, 1735689600000])} == {
         "2025-01-01T08:00:00+08:00"
     }
     for name in ("America/New_York", "america/new_york", "-05:00", "UTC-5"):
-        naive, stated = parse("time", ["2025-01-01 08:00", "2025-01-01T13:00Z"], zone_named(name))
+        naive, stated = parse_cells(
+            "time", ["2025-01-01 08:00", "2025-01-01T13:00Z"], zone_named(name)
+        )
         assert naive == stated == datetime(2025, 1, 1, 13, tzinfo=UTC)
         assert naive.hour == stated.hour == 8
 
@@ -88,15 +94,17 @@ def test_an_unknown_zone_is_a_usage_error(name):
 
 def test_age_is_at_posting_time():
     born = ["1996-04-09 白羊座", "1996/4/9", date(1996, 4, 9), 35164, "1996-04-09"]
-    times = parse("time", ["2020-04-08 10:00", "2020-04-09", "2020-05-01", "2020-03-31", "刚刚"])
+    times = parse_cells(
+        "time", ["2020-04-08 10:00", "2020-04-09", "2020-05-01", "2020-03-31", "刚刚"]
+    )
     assert ages(born, times) == [23, 24, 24, 23, None]
     false = ["双鱼座", " ", "", "01-01", "0001-00-00", "null", "1900-01-01", "2019-12-31"]
     assert ages(false, [date(2020, 1, 1)] * 8) == [None] * 8
-    assert parse("age", [25, "25岁", 25.0, 0, 999]) == [25, 25, 25, None, None]
+    assert parse_cells("age", [25, "25岁", 25.0, 0, 999]) == [25, 25, 25, None, None]
 
 
 def test_genders():
-    assert parse("gender", ["m", "男", "Male", " F", "女", "Female", "Unknown", 1]) == [
+    assert parse_cells("gender", ["m", "男", "Male", " F", "女", "Female", "Unknown", 1]) == [
         *["male"] * 3,
         *["female"] * 3,
         *[None] * 2,
@@ -121,11 +129,11 @@ def test_a_location_is_its_province_where_it_has_one():
 
 def test_places_and_devices_stay_as_written():
     geo = {"type": "Point", "coordinates": [39.98435, 116.30999]}
-    assert parse("place", ["南京·大行宫", "2南京·大行宫", "无", geo, {"full_name": "Malawi"}]) == [
-        *("南京·大行宫", "南京·大行宫", None, "39.9,116.3", "Malawi")
-    ]
+    assert parse_cells(
+        "place", ["南京·大行宫", "2南京·大行宫", "无", geo, {"full_name": "Malawi"}]
+    ) == [*("南京·大行宫", "南京·大行宫", None, "39.9,116.3", "Malawi")]
     cells = ["来自 HUAWEI P30", '<a href="http://t.cn/x" rel="nofollow">HUAWEI P30</a>']
-    assert parse("device", cells) == ["HUAWEI P30"] * 2
+    assert parse_cells("device", cells) == ["HUAWEI P30"] * 2
 
 
 @pytest.mark.parametrize("name", [*ATTRIBUTES, "birthday", "level"])
@@ -146,7 +154,7 @@ def test_blanks_are_missing_and_not_counted(name):
         pd.NA,
         pd.NaT,
     ]
-    values = parse(name, cells)
+    values = parse_cells(name, cells)
     assert values == [None] * len(cells)
     assert unparsed(name, cells, values) == []
 
@@ -182,17 +190,17 @@ CELLS = st.recursive(
 @given(st.lists(CELLS, max_size=20))
 def test_no_cell_raises_and_a_value_does_not_depend_on_its_neighbors(cells):
     for name in (*ATTRIBUTES, "level"):
-        values = parse(name, cells)
-        assert values == [parse(name, [cell])[0] for cell in cells]
-        assert all(token.startswith(f"{name}=") for token in tokens(name, values))
+        values = parse_cells(name, cells)
+        assert values == [parse_cells(name, [cell])[0] for cell in cells]
+        assert all(token.startswith(f"{name}=") for token in attribute_tokens(name, values))
         assert len(unparsed(name, cells, values)) <= values.count(None)
-    assert len(ages(cells, parse("time", cells))) == len(cells)
+    assert len(ages(cells, parse_cells("time", cells))) == len(cells)
 
 
 @pytest.mark.parametrize("piece", [*PIECES, "2020-06-04 23:57", "9"])
 def test_a_huge_cell_is_read_by_its_start_alone(piece):
     for name in (*ATTRIBUTES, "level"):
-        assert parse(name, [piece * 1_000_000]) == parse(name, [piece * 1000])
+        assert parse_cells(name, [piece * 1_000_000]) == parse_cells(name, [piece * 1000])
 
 
 def test_the_memo_is_bounded():

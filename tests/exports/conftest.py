@@ -6,6 +6,7 @@ import pytest
 
 from senticli.exports.options import ReadOptions
 from senticli.exports.tables import read_table
+from senticli.reading import find_labeling_columns
 
 
 def as_csv(rows, **dialect):
@@ -56,7 +57,8 @@ def read(save):
     """Save a file, and read it with these options."""
 
     def run(name, content, columns=(), **options):
-        return read_table(save(name, content), ReadOptions(**options), columns=columns)
+        options = ReadOptions(**options, find_added=find_labeling_columns)
+        return read_table(save(name, content), options, columns=columns)
 
     return run
 
@@ -64,6 +66,6 @@ def read(save):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Blocks of a few records, so that short files have boundaries everywhere."""
-    monkeypatch.setattr("senticli.exports.blocks.BLOCK_RECORDS", 2)
-    monkeypatch.setattr("senticli.exports.documents._BLOCK", 40)
-    monkeypatch.setattr("senticli.exports.documents._WHOLE", 80)
+    monkeypatch.setattr("senticli.formats.blocks.BLOCK_RECORDS", 2)
+    monkeypatch.setattr("senticli.formats.json_documents._BLOCK", 40)
+    monkeypatch.setattr("senticli.formats.json_documents._WHOLE", 80)

@@ -8,8 +8,9 @@ import zipfile
 import pytest
 
 from senticli.errors import SenticliError
-from senticli.exports import limits
-from senticli.exports.export import open_export
+from senticli.exports.export import Export
+from senticli.exports.options import ReadOptions
+from senticli.formats import limits
 
 TEXTS = [f"第{number}条\n好" for number in range(30)]
 
@@ -17,7 +18,7 @@ TEXTS = [f"第{number}条\n好" for number in range(30)]
 def texts_of(export, blocks):
     parser = pickle.loads(pickle.dumps(export.parser))
     copies = pickle.loads(pickle.dumps(list(blocks)))
-    return [text for block in copies for text in parser.texts(parser.parse(block))]
+    return [text for block in copies for text in parser.parse(block).texts()]
 
 
 @pytest.fixture(params=["a.jsonl", "a.json", "a.csv", "a.csv.gz"])
@@ -28,20 +29,20 @@ def path(request, save, small_blocks):
 
 
 def test_resuming_gives_the_same_blocks(path):
-    blocks = list(open_export(path).blocks())
+    blocks = list(Export(path, ReadOptions()).blocks())
     assert len(blocks) > 3 and blocks[-1].done == path.stat().st_size
     for number, block in enumerate(blocks, 1):
-        export, position = open_export(path), json.loads(json.dumps(block.end))
+        export, position = Export(path, ReadOptions()), json.loads(json.dumps(block.end))
         assert export.unchanged(position)
         assert list(export.blocks(position)) == blocks[number:]
 
 
 def test_change_in_what_was_read_is_seen(path):
-    end = list(open_export(path).blocks())[2].end
+    end = list(Export(path, ReadOptions()).blocks())[2].end
     data = path.read_bytes()
     data = gzip.decompress(data) if path.suffix == ".gz" else data
     path.write_bytes(data.replace(b"text", b"TEXT", 1))
-    assert not open_export(path).unchanged(end)
+    assert not Export(path, ReadOptions()).unchanged(end)
 
 
 @pytest.mark.parametrize(
@@ -53,12 +54,12 @@ def test_change_in_what_was_read_is_seen(path):
     ],
 )
 def test_file_that_grows(save, name, start, rest):
-    export = open_export(save(name, start))
+    export = Export(save(name, start), ReadOptions())
     path = save(name, start + rest)
     blocks = list(export.blocks())
     assert "丙" not in "".join(texts_of(export, blocks))
     whole = [block for block in blocks if block.complete]
-    later = open_export(path)
+    later = Export(path, ReadOptions())
     position = whole[-1].end if whole else None
     assert position is None or later.unchanged(position)
     texts = texts_of(export, whole) + texts_of(later, later.blocks(position))

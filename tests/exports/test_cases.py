@@ -31,7 +31,7 @@ def test_many_lines_in_flat_memory_with_the_broken_one_named(save):
     line = '{"text":"好"}\n'
     path = save("a.jsonl", line * 765_431 + '{"text":"坏\n' + line * 234_568)
     tracemalloc.start()
-    seen = [(len(table), table.rejects) for table in iter_tables(path, attributes=())]
+    seen = [(len(table), table.notes.rejects) for table in iter_tables(path, attributes=())]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert sum(count for count, _ in seen) == 999_999
@@ -41,14 +41,14 @@ def test_many_lines_in_flat_memory_with_the_broken_one_named(save):
 
 def test_ids_keep_their_digits_and_merge_nothing(read):
     table = read("a.csv", "id,正文\n4988001122334457\t,好\n4.99E+15,甲\n4.99E+15,乙\n")
-    assert table.ids == ["4988001122334457", "4.99E+15", "4.99E+15"]
+    assert table.posts.ids == ["4988001122334457", "4.99E+15", "4.99E+15"]
     assert table.posts.texts == ["好", "甲", "乙"]
 
 
 def test_repeated_header_is_no_post(read):
     table = read("a.csv", "微博id,微博正文\nAb1,好吃\n微博id,微博正文\nAb1,好吃\nAb2,难吃\n")
-    assert table.ids == ["Ab1", "Ab1", "Ab2"]
-    assert table.notes == ["Left out a repeated header."]
+    assert table.posts.ids == ["Ab1", "Ab1", "Ab2"]
+    assert table.notes.lines() == ["Left out a repeated header."]
 
 
 def test_a_cell_too_many_shifts_nothing(read):
@@ -62,7 +62,7 @@ def test_a_cell_too_many_shifts_nothing(read):
         "device": ["iPhone"],
         "likes": [3],
     }
-    assert table.counts["misfit rows"] == 1
+    assert table.notes.counts["misfit rows"] == 1
 
 
 def test_counts(read):
@@ -93,4 +93,4 @@ def test_users_join(read, save, header):
     table = read("a.jsonl", posts, users=users)
     assert table.posts.attributes["gender"] == ["female", None]
     assert table.posts.attributes["age"] == [23, None]
-    assert table.notes == ["The users table matched 1 of 2 posts (50%)."]
+    assert table.notes.lines() == ["The users table matched 1 of 2 posts (50%)."]

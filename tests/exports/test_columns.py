@@ -6,7 +6,7 @@ import pytest
 
 from senticli.attributes.times import CHINA
 from senticli.errors import SenticliError, UsageError
-from senticli.exports.export import open_export
+from senticli.exports.export import Export
 from senticli.exports.options import ReadOptions
 from senticli.posts import ATTRIBUTES
 
@@ -51,7 +51,7 @@ TOOLS = {
 @pytest.mark.parametrize("tool", TOOLS)
 def test_tools(tool):
     entries = [entry.rpartition("=") for entry in TOOLS[tool].split()]
-    export = open_export([{column: "7" for _, _, column in entries}])
+    export = Export([{column: "7" for _, _, column in entries}], ReadOptions())
     wanted = {field: column for field, _, column in entries if field}
     assert export.mapping == wanted
 
@@ -60,7 +60,7 @@ def test_tools(tool):
 @pytest.mark.parametrize("author", ["user", "author"])
 def test_canonical_names_in_any_case(case, author):
     fields = {name: case(name) for name in ("text", "id", *ATTRIBUTES)} | {"author": case(author)}
-    assert open_export([dict.fromkeys(fields.values(), "7")]).mapping == fields
+    assert Export([dict.fromkeys(fields.values(), "7")], ReadOptions()).mapping == fields
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_canonical_names_in_any_case(case, author):
     ],
 )
 def test_names_that_mean_two_things(record, mapping):
-    assert open_export([record]).mapping == mapping
+    assert Export([record], ReadOptions()).mapping == mapping
 
 
 def test_unclear_text_lists_the_columns_and_the_flag(read):
@@ -94,7 +94,7 @@ def test_unclear_text_lists_the_columns_and_the_flag(read):
 
 def test_bio_is_no_text():
     with pytest.raises(SenticliError, match="--users"):
-        open_export([{"user_id": 1, "desc": "爱生活", "fans": 3}])
+        Export([{"user_id": 1, "desc": "爱生活", "fans": 3}], ReadOptions())
 
 
 def test_map_overrides(read):
@@ -129,17 +129,20 @@ def test_object_in_a_cell(read, name):
     rows = [["content", "user"], ["好", '{"id": 7, "gender": "f"}'], ["差", ""]]
     records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
     table = read(name, records if name == "a.jsonl" else rows)
-    assert (table.authors, table.posts.attributes) == (["7", None], {"gender": ["female", None]})
+    assert (table.posts.authors, table.posts.attributes) == (
+        ["7", None],
+        {"gender": ["female", None]},
+    )
 
 
 def test_mongo_wrappers(read):
     table = read(
         "a.jsonl", [{"_id": {"$oid": "5c"}, "content": "好", "like_num": {"$numberInt": "6"}}]
     )
-    assert (table.ids, table.posts.attributes) == (["5c"], {"likes": [6]})
+    assert (table.posts.ids, table.posts.attributes) == (["5c"], {"likes": [6]})
 
 
 def test_values_that_do_not_parse_are_counted(read):
     table = read("a.csv", "text,time\n好,昨天 12:25\n好,\n好,无\n")
     assert table.posts.attributes["time"] == [None] * 3
-    assert table.notes == ["Values that didn't parse, and count as missing: time 1."]
+    assert table.notes.lines() == ["Values that didn't parse, and count as missing: time 1."]

@@ -6,7 +6,8 @@ from datetime import date
 import pytest
 
 from senticli.errors import SenticliError
-from senticli.exports.export import open_export
+from senticli.exports.export import Export
+from senticli.exports.options import ReadOptions
 
 ROWS = [["id", "正文", "点赞数"], ["1", '他说"好",\n真的', "3"], ["2", "難吃; 別去|了", "4"]]
 TEXTS = [row[1] for row in ROWS[1:]]
@@ -19,7 +20,7 @@ def test_separators_line_ends_and_encodings(read, to_csv, delimiter, end, encodi
     text = end.join(to_csv([row], delimiter=delimiter).removesuffix("\r\n") for row in ROWS)
     table = read("a.csv", text.encode(encoding))
     assert (table.posts.texts, table.posts.attributes["likes"]) == (TEXTS, [3, 4])
-    assert table.notes == []
+    assert table.notes.lines() == []
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,7 @@ def test_separators_line_ends_and_encodings(read, to_csv, delimiter, end, encodi
 )
 def test_other_ways_to_save_it(read, to_csv, change):
     table = read("a.csv", change(to_csv(ROWS)))
-    assert (table.ids, table.posts.texts, table.rejects) == (["1", "2"], TEXTS, [])
+    assert (table.posts.ids, table.posts.texts, table.notes.rejects) == (["1", "2"], TEXTS, [])
     assert table.posts.attributes["likes"] == [3, 4]
 
 
@@ -55,9 +56,10 @@ def test_encoding_shows_only_after_much_ascii(read):
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
 def test_bad_bytes_are_kept_and_counted(save, encoding):
     data = "id,正文\n1,今天天气真好啊\n2,太失望了".encode(encoding) + b"\xff\n"
-    export = open_export(save("a.csv", data))
-    records = export.parser.parse(next(export.blocks()))
-    assert export.parser.texts(records) == ["今天天气真好啊", "太失望了\ufffd"]
+    export = Export(save("a.csv", data), ReadOptions())
+    parsed = export.parser.parse(next(export.blocks()))
+    records = parsed.records
+    assert parsed.texts() == ["今天天气真好啊", "太失望了\ufffd"]
     assert records.texts[1].encode(encoding, "surrogateescape") == data.splitlines()[-1]
     assert records.counts["undecodable bytes"] == 1
 
@@ -82,14 +84,14 @@ def test_very_large_cell(read):
 @pytest.mark.parametrize("later", ["难吃", '"难吃"', '他说"难吃"啊', '"难\n吃"'])
 def test_unclosed_quote_costs_one_line(read, later):
     table = read("a.csv", f'id,text\n1,好\n2,"好吃\n3,一般\n4,{later}\n5,还行\n')
-    assert table.ids == ["1", "3", "4", "5"]
-    [(line, cause, data)] = table.rejects
+    assert table.posts.ids == ["1", "3", "4", "5"]
+    [(line, cause, data)] = table.notes.rejects
     assert (line, data.decode()) == (3, '2,"好吃') and "quote" in cause
 
 
 def test_two_stray_quotes_are_noticed(read):
     table = read("a.csv", 'id,text\n1,"好吃\n2,一般\n3,难吃"\n')
-    assert "unclosed quote" in table.notes[0]
+    assert "unclosed quote" in table.notes.lines()[0]
 
 
 def test_quotes_that_quote_nothing_are_text(read):
@@ -150,7 +152,7 @@ def test_row_that_does_not_fit_gives_no_wrong_attribute(read, row, known):
     }
     found = {name: values[0] for name, values in table.posts.attributes.items()}
     assert found == {name: right[name] if name in known else None for name in right}
-    assert (table.ids, table.counts["misfit rows"]) == (["1"], 1)
+    assert (table.posts.ids, table.notes.counts["misfit rows"]) == (["1"], 1)
 
 
 def test_shifted_original_post_is_shorter_than_a_header_with_reposts(read):
@@ -185,7 +187,7 @@ def test_header_of_other_settings(read):
     table = read(
         "a.csv", first + "微博id,微博正文,是否原创,发布时间,点赞数\nB,差,True,2020-01-02,2\n"
     )
-    assert (table.ids, table.posts.attributes["likes"]) == (["A", "B"], [1, None])
+    assert (table.posts.ids, table.posts.attributes["likes"]) == (["A", "B"], [1, None])
     with pytest.raises(SenticliError, match="line 3 is the header of another table"):
         read("b.csv", first + "微博id,点赞数,发布时间,微博正文\nB,2,2020-01-02,差\n")
 

@@ -51,7 +51,7 @@ def test_errors(cli, save):
 def test_only_what_the_input_needs_is_imported(save):
     script = (
         "import sys; from senticli.exports.tables import read_table; read_table(sys.argv[1]);"
-        "print(*{'chardet', 'numpy', 'pandas', 'pyarrow', 'python_calamine'} & set(sys.modules))"
+        "print(*{'chardet', 'pandas', 'pyarrow', 'python_calamine'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", script, save("a.csv", CSV)]
     assert subprocess.run(command, capture_output=True, check=True).stdout.strip() == b""

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from senticli.errors import SenticliError
-from senticli.exports.export import open_export
+from senticli.exports.export import Export
+from senticli.exports.options import ReadOptions
 
 POSTS = [
     {"id": number, "text": f'第{number}条 "}},{{" \\', "tags": [{"id": 1}]} for number in range(9)
@@ -38,7 +39,7 @@ def test_ways_to_hold_posts(read, request, name, text, large):
     if large and not text.startswith('{\n "id"'):
         request.getfixturevalue("small_blocks")
     table = read(name, text)
-    assert (table.posts.texts, table.rejects) == (TEXTS, [])
+    assert (table.posts.texts, table.notes.rejects) == (TEXTS, [])
 
 
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
@@ -52,10 +53,11 @@ def test_encodings(read, encoding, text):
 @pytest.mark.parametrize("frame", ["{}\n{}\n", "[{},{}]"])
 def test_what_python_writes_is_a_record(save, frame):
     odd = '{"text": "好\\ud83d", "score": NaN, "id": 123456789012345678901234567890}'
-    export = open_export(save("a.json", frame.format(odd, '{"text": "好"}')))
-    records = export.parser.parse(next(export.blocks()))
+    export = Export(save("a.json", frame.format(odd, '{"text": "好"}')), ReadOptions())
+    parsed = export.parser.parse(next(export.blocks()))
+    records = parsed.records
     assert records.lines[0] == odd.encode()
-    assert export.parser.texts(records) == ["好\ufffd", "好"]
+    assert parsed.texts() == ["好\ufffd", "好"]
     assert json.dumps(records.values()[0]) == json.dumps(json.loads(odd))
 
 
@@ -63,24 +65,24 @@ def test_rejects_have_line_cause_and_bytes(read):
     deep = '{"text":"好","a":' + "[" * 600 + "]" * 600 + "}"
     table = read("a.jsonl", f'[INFO] start\n{LINES[0]}\n\n"text"\r\n{deep}\n{LINES[1]}\n{{"te')
     assert table.posts.texts == TEXTS[:2]
-    assert [(line, data) for line, _, data in table.rejects] == [
+    assert [(line, data) for line, _, data in table.notes.rejects] == [
         (1, b"[INFO] start"),
         (4, b'"text"\r'),
         (5, deep.encode()),
         (7, b'{"te'),
     ]
-    assert "500 levels" in table.rejects[2].cause
+    assert "500 levels" in table.notes.rejects[2].cause
 
 
 def test_bad_value_in_an_array_spoils_no_other(read):
     table = read("a.json", f'[\n{LINES[0]},\n{{"text": oops}},\nnull,\n{LINES[1]},\n{{"text": "断')
     assert table.posts.texts == TEXTS[:2]
-    assert [reject.line for reject in table.rejects] == [3, 4, 6]
+    assert [reject.line for reject in table.notes.rejects] == [3, 4, 6]
 
 
 def test_remark_above_an_array(read):
     table = read("a.json", "// exported today\n" + json.dumps(POSTS, indent=1))
-    assert (table.posts.texts, [reject.line for reject in table.rejects]) == (TEXTS, [1])
+    assert (table.posts.texts, [reject.line for reject in table.notes.rejects]) == (TEXTS, [1])
 
 
 def test_array_of_texts(read):
@@ -100,7 +102,7 @@ def test_documents_author_is_every_posts(read, request, large):
     user = {"id": "7", "gender": "女", "location": "浙江 杭州", "following": 12}
     post = {"id": "A", "content": "好", "location": "西湖", "retweet": {"content": "别人的"}}
     table = read("a.json", {"user": user, "weibo": [post] * 3})
-    assert (table.posts.texts, table.authors) == (["好"] * 3, ["7"] * 3)
+    assert (table.posts.texts, table.posts.authors) == (["好"] * 3, ["7"] * 3)
     first = {name: values[0] for name, values in table.posts.attributes.items()}
     assert first == {"gender": "female", "location": "浙江", "following": 12, "place": "西湖"}
 
@@ -138,7 +140,7 @@ def test_pages_of_tweets_are_joined_to_their_authors(read):
 
 def test_texts_of_another_kind_are_not_dropped_in_silence(read):
     table = read("a.json", {"posts": POSTS, "replies": [{"content": "好"}]})
-    assert "Left out an object" in table.notes[0]
+    assert "Left out an object" in table.notes.lines()[0]
 
 
 def test_key_that_appears_late(read, small_blocks):

@@ -11,10 +11,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from senticli.errors import SenticliError
-from senticli.exports.dialect import Dialect
-from senticli.exports.export import open_export
+from senticli.exports.export import Export
 from senticli.exports.options import ReadOptions
 from senticli.exports.tables import iter_tables, read_table
+from senticli.formats.csv_dialect import Dialect
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 many = settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -35,7 +35,7 @@ values = st.recursive(
 
 def records_of(path, **options):
     tables = iter_tables(path, ReadOptions(**options))
-    return [record for table in tables if table.records for record in table.records.values()]
+    return [record for table in tables if table.block for record in table.block.records.values()]
 
 
 @many
@@ -74,8 +74,8 @@ def test_parquet_and_xlsx(save, tmp_path, table):
 @settings(many, max_examples=400)
 @given(st.text(',"\n\r a好\ufeff', max_size=60))
 def test_broken_csv_reads_the_same_in_any_blocks_and_loses_no_line(save, body):
-    export = open_export(save("a.csv", "text,b\n" + body))
-    parsed = [export.parser.parse(block) for block in export.blocks()]
+    export = Export(save("a.csv", "text,b\n" + body), ReadOptions())
+    parsed = [export.parser.parse(block).records for block in export.blocks()]
     split = Dialect().split(body)
     rows = [row for at, row in enumerate(split.rows) if at not in split.unclosed]
     found = [row for records in parsed for row in records.rows]
@@ -101,4 +101,4 @@ def test_any_bytes_are_read_or_refused(save, data, name):
     except SenticliError as error:
         assert 1 <= len(str(error).split("\n")) <= 2
     else:
-        assert len(table.ids) == len(table) == table.counts["records"]
+        assert len(table.posts.ids) == len(table) == table.notes.counts["records"]

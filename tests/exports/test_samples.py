@@ -7,7 +7,7 @@ import pytest
 
 from senticli.attributes.times import CHINA
 from senticli.errors import SenticliError
-from senticli.exports.export import open_export
+from senticli.exports.export import Export
 from senticli.exports.options import ReadOptions
 from senticli.exports.tables import read_table
 
@@ -46,7 +46,7 @@ def expected(folder):
 
 def first_record(table):
     record = {name: values[0] for name, values in table.posts.attributes.items()}
-    record |= {"id": table.ids[0], "author_key": table.authors[0]}
+    record |= {"id": table.posts.ids[0], "author_key": table.posts.authors[0]}
     if (day := record.get("time")) and not isinstance(day, datetime):
         record["time"] = datetime.combine(day, time(), CHINA)
     return {name: value for name, value in record.items() if value is not None}
@@ -63,10 +63,10 @@ def test_sample_reads_as_expected(folder, expected, name):
         text_column="2" if entry["expect"].startswith("needs a flag") else None,
         users=folder / entry["users_file"] if "users_file" in entry else None,
     )
-    export = open_export(folder / name, options)
+    export = Export(folder / name, options)
     table = read_table(export)
 
-    assert (export.encoding or "xlsx") == entry["encoding"].removesuffix("-sig")
+    assert (export.reader.encoding or "xlsx") == entry["encoding"].removesuffix("-sig")
     if isinstance(entry["text_column"], str):
         assert export.mapping["text"] == entry["text_column"]
     assert len(table) == entry["records"]
@@ -79,8 +79,7 @@ def test_sample_reads_as_expected(folder, expected, name):
         # The readings have the device as written, and posts have its brand.
         assert ("device" in found) <= ("device" in wanted)
         if device := wanted.pop("device", None):
-            records = export.parser.parse(next(export.blocks()))
-            assert export.parser.raw(records, "device")[0] == device
+            assert export.parser.parse(next(export.blocks())).raw("device")[0] == device
         found.pop("device", None)
         assert found == wanted
 
@@ -97,22 +96,19 @@ def test_sample_reads_as_expected(folder, expected, name):
     ],
 )
 def test_faults_are_reported(folder, name, note):
-    assert note in "\n".join(read_table(folder / name).notes)
+    assert note in "\n".join(read_table(folder / name).notes.lines())
 
 
 @pytest.mark.parametrize("name", USERS)
 def test_users_table_is_refused_as_posts_and_read_as_users(folder, expected, name):
     with pytest.raises(SenticliError, match="--users"):
-        open_export(folder / name)
+        Export(folder / name, ReadOptions())
     wanted = expected[name]["first_record"]
     posts = [{"text": "好", "user": wanted["author_key"]}]
     assert first_record(read_table(posts, ReadOptions(users=folder / name))) == wanted
-    assert (
-        len(open_export(posts, ReadOptions(users=folder / name)).users())
-        == expected[name]["records"]
-    )
+    assert len(Export(posts, ReadOptions(users=folder / name)).users()) == expected[name]["records"]
 
 
 def test_headerless_table_needs_a_flag(folder):
     with pytest.raises(SenticliError, match="--text-column 2"):
-        open_export(folder / "headerless-id-label-text.txt")
+        Export(folder / "headerless-id-label-text.txt", ReadOptions())

@@ -25,13 +25,13 @@ SHEET = [
 @pytest.mark.parametrize("left", [[], [None]])
 def test_sheet(read, above, left):
     table = read("a.xlsx", above + [left + row for row in [*SHEET[:2], [], SHEET[0], SHEET[2]]])
-    assert (table.ids, table.posts.texts) == (["4988001122334457", "2"], ["", "666"])
+    assert (table.posts.ids, table.posts.texts) == (["4988001122334457", "2"], ["", "666"])
     assert table.posts.attributes["time"] == [datetime(2020, 9, 15, 23, 45, tzinfo=CHINA), None]
 
 
 def test_first_sheet_with_a_text_column(read):
     book = {"空": [], "说明": [["请先阅读"]], "帖子": SHEET, "评论": [["content"], ["好"]]}
-    assert read("a.xlsx", book).notes == ["Read the sheet 帖子, not 评论: see --sheet."]
+    assert read("a.xlsx", book).notes.lines() == ["Read the sheet 帖子, not 评论: see --sheet."]
     assert read("a.xlsx", book, sheet="评论").posts.texts == ["好"]
     with pytest.raises(SenticliError, match="帖子"):
         read("a.xlsx", book, sheet="x")
@@ -53,8 +53,8 @@ FRAME = pd.DataFrame(
 
 
 def check_frame(table):
-    assert (table.posts.texts, table.authors) == (["好", ""], ["7", None])
-    assert table.ids == ["1364247701718904004", None]
+    assert (table.posts.texts, table.posts.authors) == (["好", ""], ["7", None])
+    assert table.posts.ids == ["1364247701718904004", None]
     assert table.posts.attributes == {
         "gender": ["female", None],
         "time": [datetime(2020, 9, 15, 23, 45, tzinfo=CHINA), None],
@@ -92,7 +92,7 @@ def test_standard_input(save, monkeypatch, name, pack):
 )
 def test_no_data(read, name, content):
     table = read(name, content)
-    assert len(table) == 0 and table.notes[0].endswith("holds no data.")
+    assert len(table) == 0 and table.notes.lines()[0].endswith("holds no data.")
 
 
 def test_folder_leaves_out_what_holds_no_posts(save, tmp_path):
@@ -125,5 +125,5 @@ def test_a_sheet_of_notes_holds_posts_and_a_bare_header_does_not(read):
     header, comments = ["note_id", "title", "desc"], [["comment_id", "content"], ["1", "差"]]
     notes = read("a.xlsx", {"Contents": [header, ["a", "", "好"]], "Comments": comments})
     assert notes.posts.texts == ["好"]
-    assert "not Comments" in notes.notes[0]
+    assert "not Comments" in notes.notes.lines()[0]
     assert read("b.xlsx", {"Contents": [header], "Comments": comments}).posts.texts == ["差"]

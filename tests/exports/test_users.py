@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from senticli.errors import SenticliError
-from senticli.exports.export import open_export, open_exports
+from senticli.exports.export import Export, open_exports
 from senticli.exports.options import ReadOptions
 from senticli.exports.tables import read_table
 
@@ -30,15 +30,15 @@ def test_author_is_the_files_name(save, tmp_path):
 
 
 def test_a_date_in_the_files_name_is_no_author(read):
-    assert read("20240101.csv", "text\n好\n").authors == [None]
+    assert read("20240101.csv", "text\n好\n").posts.authors == [None]
 
 
 def test_given_author(read):
-    assert read("out.csv", "text\n好\n", author="7").authors == ["7"]
+    assert read("out.csv", "text\n好\n", author="7").posts.authors == ["7"]
 
 
 def test_merged_output_keeps_the_authors_of_files(read):
-    assert read("all.csv", "正文,source_file\n好,w/甲/123456.csv\n").authors == ["123456"]
+    assert read("all.csv", "正文,source_file\n好,w/甲/123456.csv\n").posts.authors == ["123456"]
 
 
 def test_join_on_nicknames(read):
@@ -69,5 +69,5 @@ def test_nothing_to_join_on(read, save):
 def test_table_is_compact(save):
     rows = [[10**9 + key, "f", "1990-01-01", "北京", key, key, key] for key in range(20_000)]
     users = save("u.csv", [["uid", "性别", "生日", "所在地", "微博数", "关注数", "粉丝数"], *rows])
-    export = open_export([{"text": "好", "uid": 1}], ReadOptions(users=users))
+    export = Export([{"text": "好", "uid": 1}], ReadOptions(users=users))
     assert len(pickle.dumps(export.users())) < 50 * len(rows)

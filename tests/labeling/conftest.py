@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 import senticli
-from senticli.exports import blocks
-from senticli.labeling.summary import Listener
+from senticli.formats import blocks
+from senticli.progress import Listener
 
 TEXTS = ["今天真开心", "太让人失望了，再也不来了", "明早六点发车", "吓死我了[泪]", "转发微博"]
 
@@ -93,8 +93,8 @@ def interrupt(cli):
 
     def run(source, output=None, after=50, **options):
         class Impatient(Listener):
-            def progress(self, name, share, records):
-                if records >= after:
+            def progress(self, task, done, total):
+                if int(task.split()[-2].replace(",", "")) >= after:  # "posts.jsonl: 1,200 posts"
                     raise KeyboardInterrupt
 
         options = {"model": "weibo-fast", "workers": 1, **options}

@@ -6,7 +6,7 @@ import pytest
 
 import senticli
 from senticli.labeling.workers import Task, _in_order
-from senticli.model.folder import locate
+from senticli.model.lookup import find_model
 
 
 def test_a_dataframe_gains_columns_and_keeps_its_own():
@@ -65,7 +65,7 @@ def test_work_in_flight_is_bounded_and_comes_back_in_order():
 
 
 def test_a_loaded_model_labels_from_any_working_folder(tmp_path, monkeypatch):
-    shutil.copytree(locate("weibo-fast"), tmp_path / "weibo")
+    shutil.copytree(find_model("weibo-fast").folder, tmp_path / "weibo")
     monkeypatch.chdir(tmp_path)
     model, frame = senticli.load("./weibo"), pd.DataFrame({"text": ["真不错"]})
     monkeypatch.chdir(tmp_path.parent)

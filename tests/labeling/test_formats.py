@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import senticli
-from senticli.labeling.writers.xlsx import XlsxWriter
+from senticli.formats.xlsx import XlsxWriter
 
 OUTPUTS = ["jsonl", "csv", "tsv", "xlsx", "parquet", "jsonl.gz", "csv.gz"]
 

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from senticli.labeling import processes
-from senticli.model.folder import locate
+from senticli.model.lookup import find_model
 
 #: Raise it for a longer trial.
 KILLS = int(os.environ.get("SENTICLI_TEST_KILLS", "2"))
@@ -86,7 +86,7 @@ def test_ctrl_c_and_a_dead_worker_end_the_run_and_it_resumes(
 
 
 def test_a_damaged_model_is_told_from_inside_a_worker(cli, large, tmp_path):
-    shutil.copytree(locate("weibo-fast"), tmp_path / "mine")
+    shutil.copytree(find_model("weibo-fast").folder, tmp_path / "mine")
     (tmp_path / "mine/weights.safetensors").write_bytes(b"cut")
     result = cli("label", large[0], "-o", "out.csv", "--model", "mine", "--workers", 2, status=1)
     assert "is damaged" in result.err

@@ -49,7 +49,7 @@ def test_an_output_reads_like_its_input(label, name, ending):
 @pytest.mark.parametrize("streamed", [False, True])
 def test_a_documents_author_follows_each_posts_own_fields(label, read, monkeypatch, streamed):
     if streamed:
-        monkeypatch.setattr("senticli.exports.documents._WHOLE", 80)
+        monkeypatch.setattr("senticli.formats.json_documents._WHOLE", 80)
     posts = [POST, POST | {"user": {"id": "8"}}, {}]
     Path("a.json").write_text(json.dumps({"user": AUTHOR, "weibo": posts}))
     label("a.json")
@@ -73,5 +73,5 @@ def test_a_merged_folder_keeps_each_tools_columns(label, ending):
     label("crawl", "-o", f"all.{ending}")
     before, after = read_table("crawl"), read_table(f"all.{ending}")
     assert after.posts.texts == ["真好", "难吃", "还行"]
-    assert (after.ids, after.authors) == (["1", "B", "C"], ["1", "2", "3"])
+    assert (after.posts.ids, after.posts.authors) == (["1", "B", "C"], ["1", "2", "3"])
     assert after.posts.attributes == before.posts.attributes

@@ -11,31 +11,33 @@ from hypothesis import strategies as st
 import senticli
 from senticli.model import folder
 from senticli.model.inputs import build_encoders, encode, probabilities_of
+from senticli.model.lookup import find_model
+from senticli.model.manifest import FORMAT
 from senticli.model.network import Network
 from senticli.posts import Posts
 
-FORMAT_1 = Path(__file__).parent / "format-1"
+FORMAT_1 = Path(__file__).parents[1] / "stored" / "format-1" / "model"
 weibo = senticli.load("weibo")
 
 
 @pytest.mark.parametrize("name", ["weibo", "weibo-fast", FORMAT_1])
 def test_onnx_runtime_agrees_with_torch(name, labeled):
-    model = senticli.load(name)
+    model = senticli.load(name, attrs="all")
     posts = Posts([row["text"] for row in labeled[:50]], {"age": list(range(15, 65))})
     encoders = build_encoders(model.manifest)
     network = Network(model.manifest, encoders)
-    weights = safetensors.numpy.load_file(folder.locate(name) / folder.WEIGHTS)
+    weights = safetensors.numpy.load_file(find_model(name).folder / folder.WEIGHTS)
     del weights["seen"]
     network.load_weights(weights)
     batch = {key: a[np.arange(50)] for key, a in encode(encoders, model.prepare(posts)).items()}
     for target, expected in probabilities_of(network.run(batch), model.manifest).items():
-        np.testing.assert_allclose(model.judge(posts).probabilities[target], expected, atol=1e-4)
+        np.testing.assert_allclose(model.classify(posts).probabilities[target], expected, atol=1e-4)
 
 
 @given(st.lists(st.text("今天真好差不开心，#/@[泪] a", max_size=30), min_size=1, max_size=12))
 def test_a_post_is_judged_alike_in_any_batch(texts):
-    together = weibo.judge(Posts(texts)).probabilities["emotion"]
-    alone = [weibo.judge(Posts([text])).probabilities["emotion"][0] for text in texts]
+    together = weibo.classify(Posts(texts)).probabilities["emotion"]
+    alone = [weibo.classify(Posts([text])).probabilities["emotion"][0] for text in texts]
     np.testing.assert_allclose(together, alone, atol=1e-5)
 
 
@@ -59,12 +61,6 @@ def test_a_mistyped_attribute_is_not_ignored():
         weibo.predict(["真不错"], aeg=[30])
 
 
-def test_format_1_keeps_loading_with_the_same_predictions():
-    stored = json.loads(FORMAT_1.with_suffix(".json").read_text("utf-8"))
-    predictions = senticli.load(FORMAT_1).predict(probabilities=True, **stored["posts"])
-    assert predictions == [pytest.approx(row, abs=2e-4) for row in stored["predictions"]]
-
-
 def edited(key, value):
     def edit(copy):
         manifest = json.loads((copy / "model.json").read_bytes())
@@ -82,7 +78,7 @@ def edited(key, value):
         (lambda copy: (copy / "network.onnx").unlink(), "network.onnx is missing"),
         (lambda copy: (copy / "weights.safetensors").write_bytes(b"cut"), "damaged"),
         (edited("targets", {"label": ["only", "two"]}), "damaged"),
-        (edited("format", 2), "newer senticli"),
+        (edited("format", FORMAT + 1), "newer senticli"),
         (edited("packages", {"extractor:moods": ["senticli-moods", "1.0"]}), "senticli-moods"),
     ],
 )

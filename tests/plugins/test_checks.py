@@ -9,12 +9,12 @@ BUILT_IN = [p for p in registry().parts if p.package == "senticli" and p.spec.na
 
 @pytest.mark.parametrize("part", BUILT_IN, ids=lambda part: f"{part.kind}-{part.spec.name}")
 def test_built_ins_pass(part):
-    verdict = check_part(part, {})
-    assert verdict.failed == {}
-    assert verdict.passed
+    result = check_part(part, {})
+    assert result.failed == {}
+    assert result.passed
     if part.kind in ("extractor", "classifier"):
         assert part.spec.exportable
-        assert set(verdict.passed) >= NETWORK_CHECKS
+        assert set(result.passed) >= NETWORK_CHECKS
 
 
 def test_the_transformer_is_checked_only_with_a_model(tmp_path):
@@ -28,9 +28,9 @@ def test_the_transformer_is_checked_only_with_a_model(tmp_path):
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
     config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)
     transformers.BertModel(config).save_pretrained(tmp_path)
-    verdict = check_part(part, {"transformer.model": str(tmp_path)})
-    assert verdict.failed == {}
-    assert set(verdict.passed) >= NETWORK_CHECKS
+    result = check_part(part, {"transformer.model": str(tmp_path)})
+    assert result.failed == {}
+    assert set(result.passed) >= NETWORK_CHECKS
 
 
 @pytest.mark.parametrize(
@@ -46,6 +46,10 @@ def test_the_transformer_is_checked_only_with_a_model(tmp_path):
         ("extractor", "salted", "saving", "hash()"),
         ("extractor", "loops", "onnx", "exportable=False"),
         ("extractor", "heavy", "torch-free", "imports torch"),
+        ("extractor", "misnamed", "opt-ins", "looks for initialize"),
+        ("model", "no-folder", "loads", "not a model folder"),
+        ("model", "by-position", "answers", "in a batch"),
+        ("model", "salted-model", "fingerprint", "another process"),
         ("classifier", "one-output", "width", "[8, 1], not [8, 4]"),
         ("classifier", "first-branch", "learns", "whose attributes"),
         ("recipe", "mistyped-part", "assembles", "Did you mean 'bilstm'?"),

@@ -4,7 +4,7 @@ def test_every_kind_of_part_is_listed(cli):
     assert (bilstm["plugin"], bilstm["package"]) == ("builtin", "senticli")
     assert bilstm["settings"]["pooling"] == "last"
     table = cli("plugins", "list").out
-    for kind in ("extractors", "classifiers", "recipes", "segmenters"):
+    for kind in ("extractors", "classifiers", "recipes", "segmenters", "models"):
         assert listing[kind]
         assert all(f"\n{part['name']} " in table for part in listing[kind])
     assert max(map(len, table.splitlines())) <= 80

@@ -22,6 +22,11 @@ def test_four_commands_from_nothing_to_a_labeled_file(
     assert "1 passed" in done.stdout, done.stdout
 
 
+def test_the_first_release_s_scaffold_passes_unchanged(cli, pip_install, activate):
+    activate(pip_install(Path(__file__).parents[1] / "stored/format-1/senticli-first-release"))
+    assert "checks passed" in cli("plugins", "check", "first-release").out
+
+
 def test_installing_it_fetches_nothing_by_name(cli):
     cli("plugins", "new", "senticli-Mine_2")
     project = tomllib.loads(Path("senticli-Mine_2/pyproject.toml").read_text("utf-8"))["project"]

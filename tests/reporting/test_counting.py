@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import senticli
 from senticli.errors import SenticliError, UsageError
-from senticli.reporting.duplicates import Seen
+from senticli.reporting.duplicates import KeySet
 
 NOON = "2025-03-01 12:00"
 
@@ -43,7 +43,7 @@ def test_dedupe_names_the_fields(post, dedupe, counted):
 
 @given(st.lists(st.lists(st.integers(0, 40), max_size=12)))
 def test_seen_is_a_set(batches):
-    seen, model = Seen(), set()
+    seen, model = KeySet(), set()
     for keys in batches:
         firsts = [key not in model and not model.add(key) for key in keys]
         assert seen.add(np.array(keys, np.uint64)).tolist() == firsts

@@ -8,7 +8,6 @@ from scipy.stats import binomtest
 
 import senticli
 from senticli.errors import UsageError
-from senticli.reporting import findings
 from senticli.reporting.privacy import masked
 
 
@@ -83,7 +82,7 @@ def test_a_section_without_data_says_why(post):
 
 
 def test_too_many_groups(post, tables, monkeypatch):
-    monkeypatch.setattr(findings, "_MOST_CELLS", 50)
+    monkeypatch.setattr("senticli.reporting.by_group._MOST_CELLS", 50)
     records = [post(f"#常见# #话题{n}#", code=f"c{n}") for n in range(100)]
     assert [row[:2] for row in tables(records)["Sentiment by Hashtag"][1:]] == [("#常见#", 100)]
     with pytest.raises(UsageError, match="too many groups"):
@@ -148,7 +147,7 @@ def test_a_text_is_no_formula_in_the_tables(post, tmp_path):
     senticli.report(records, tables=tmp_path / "t.xlsx", by="kind")
     sheets = openpyxl.load_workbook(tmp_path / "t.xlsx")
     cells = [cell for sheet in sheets for row in sheet for cell in row]
-    assert {"=1+1", "=A1", "<r>&</r> "} <= {cell.value for cell in cells}
+    assert {"=1+1", "=A1", "<r>&</r>"} <= {cell.value for cell in cells}
     assert "f" not in {cell.data_type for cell in cells}
 
 

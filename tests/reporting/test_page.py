@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from senticli.pages import figures
-from senticli.pages.blocks import Card, Chart, Grid, Quotes, Section, Table, Tags, Text
+from senticli.pages.elements import Card, Chart, Grid, Quotes, Section, Table, Tags, Text
 from senticli.pages.page import render
 from senticli.pages.palette import LOOKS, looks
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from senticli.datasets.dataset import read_dataset
+from senticli.datasets.labels import read_labels
 from senticli.errors import SenticliError, UsageError
 from senticli.exports.options import ReadOptions
-from senticli.training.dataset import read_dataset
-from senticli.training.labels import read_labels
 
 SENTIMENT = ["negative", "neutral", "positive"]
 WEIBO = {"sentiment": SENTIMENT, "emotion": ["neutral", "happiness", "anger", "sadness"]}
@@ -143,7 +143,7 @@ def test_files_may_lack_targets_and_attributes(jsonl):
     dataset = read([first, second, third])
     assert names(dataset.targets["sentiment"]) == ["positive", None]
     assert names(dataset.targets["emotion"]) == [None, "anger"]
-    assert (dataset.posts.attributes["age"], dataset.authors) == ([20, None], ["u", None])
+    assert (dataset.posts.attributes["age"], dataset.posts.authors) == ([20, None], ["u", None])
     assert any("c.jsonl" in note for note in dataset.notes)
 
 

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from senticli.datasets.dataset import Dataset
+from senticli.datasets.labels import Labels, read_labels
+from senticli.datasets.splits import author_groups, folds, holdout
 from senticli.errors import SenticliError
 from senticli.posts import Posts
-from senticli.training.dataset import Dataset
-from senticli.training.labels import Labels, read_labels
-from senticli.training.splits import folds, groups, holdout
 
 
 def dataset(labels, authors=None, texts=None):
@@ -21,7 +21,7 @@ def apart(values, train, test):
 
 def test_authors_and_texts_that_clean_alike_share_a_group():
     texts = ["這很好 http://t.cn/a", "这很好 http://t.cn/b", "另一条", *map(str, range(50))]
-    group = groups(texts, ["a", "b", "b", *[None] * 50])
+    group = author_groups(Posts(texts, authors=["a", "b", "b", *[None] * 50]))
     assert group[0] == group[1] == group[2]
     assert len(set(group)) == 51
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics as reference
 
-from senticli.studies import bootstrap
+from senticli.evaluation import intervals
+from senticli.evaluation.intervals import score_card
+from senticli.evaluation.metrics import calibration_error, confusion, scores
 from senticli.studies.advice import best_variant
-from senticli.studies.scoring import score_card
 from senticli.studies.verdicts import Difference, verdicts
-from senticli.training.metrics import calibration_error, confusion, scores
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -69,7 +69,7 @@ def test_an_interval_leaves_out_zero_exactly_when_there_is_a_verdict(ps):
 
 
 def test_simulated_studies_rarely_see_what_is_not_there_and_find_what_is(monkeypatch):
-    monkeypatch.setattr(bootstrap, "DRAWS", 200)
+    monkeypatch.setattr(intervals, "DRAWS", 200)
     script = Path(__file__).parents[2] / "benchmarks" / "studies.py"
     simulate = runpy.run_path(str(script))["simulated_verdicts"]
     null = [simulate(seed, 500, 0.03, 0) for seed in range(200)]

@@ -8,17 +8,18 @@ import pandas as pd
 import pytest
 
 import senticli
+from senticli.datasets.splits import folds
 from senticli.errors import SenticliError
 from senticli.exports.options import ReadOptions
-from senticli.studies import fingerprint
+from senticli.progress import Listener
+from senticli.studies import comparison, fingerprint
 from senticli.studies.corpus import read_corpus
 from senticli.studies.leaks import screen
-from senticli.studies.listener import StudyListener
-from senticli.studies.subsets import subsets
+from senticli.studies.runner import RunResult
+from senticli.studies.subsets import balanced_subsets
 from senticli.studies.synthetic import synthetic_posts
 from senticli.studies.variants import ablation_variants
-from senticli.training.plan import Plan
-from senticli.training.splits import folds
+from senticli.training.config import TrainingConfig
 
 CONTRACT = {"name", "attrs", "baseline", "accuracy", "macro_f1", "delta", "delta_low", "delta_high"}
 POSTS = synthetic_posts(150)
@@ -26,12 +27,14 @@ QUICK = {"train.epochs": 1, "train.vectors": "none", "bilstm.hidden": 8}
 QUICK_OPTIONS = ["--workers", 1, *(w for k, v in QUICK.items() for w in ("--set", f"{k}={v}"))]
 
 
-class Counting(StudyListener):
+class Counting(Listener):
     def __init__(self, stop_after=None):
-        self.trained, self.stop_after = 0, stop_after
+        self.trained, self.first, self.stop_after = 0, None, stop_after
 
-    def run_ended(self):
-        self.trained += 1
+    def progress(self, task, done, total):
+        if self.first is None:
+            self.first = done
+        self.trained = done - self.first
         if self.trained == self.stop_after:
             raise KeyboardInterrupt
 
@@ -42,7 +45,7 @@ def quick_ablation(posts=POSTS, **options):
 
 
 def corpus_of(posts, attrs=None):
-    return read_corpus(posts, ReadOptions(), (), None, attrs, StudyListener())
+    return read_corpus(posts, ReadOptions(), (), None, attrs, Listener())
 
 
 def test_the_demo_recovers_what_was_planted(cli):
@@ -82,18 +85,22 @@ def test_the_demo_recovers_what_was_planted(cli):
     ],
 )
 def test_each_subset_is_studied_once(attrs, expected):
-    variants = ablation_variants(Plan(attrs=tuple(attrs)), ["ucrnn"])
+    variants = ablation_variants(TrainingConfig(attrs=tuple(attrs)), ["ucrnn"])
     spelled = {one.name: "".join(one.plan.attrs) for one in variants}
     pairs = [f"{spelled[one.name]}<{spelled[one.baseline]}".removesuffix("<") for one in variants]
     assert pairs == expected
 
 
 def test_other_recipes_get_all_attributes_and_the_settings_that_fit():
-    plan = Plan(attrs=("age", "gender"), settings={"attribute-cnn.lr_scale": 2, "train.epochs": 2})
+    plan = TrainingConfig(
+        attrs=("age", "gender"), settings={"attribute-cnn.lr_scale": 2, "train.epochs": 2}
+    )
     *_, mlp, text = ablation_variants(plan, "ucrnn-mlp, textcnn")
     assert (mlp.baseline, mlp.plan.attrs, text.plan.attrs) == ("text + all", plan.attrs, ())
     assert mlp.plan.settings == {"train.epochs": 2}
-    assert ablation_variants(Plan("attrs-only", attrs=("age",)), [])[0].recipe == "textrnn"
+    assert (
+        ablation_variants(TrainingConfig("attrs-only", attrs=("age",)), [])[0].recipe == "textrnn"
+    )
 
 
 def test_without_evidence_the_advice_is_text_only(cli, jsonl):
@@ -124,7 +131,7 @@ def test_an_interrupted_study_resumes_to_the_same_results(tmp_path):
 def test_other_data_settings_or_code_make_another_study(tmp_path, monkeypatch):
     def key(changes=(), **plan):
         dataset = corpus_of([POSTS[0] | dict(changes), *POSTS[1:]]).dataset
-        return fingerprint.study_key(dataset, [Plan(**plan)])
+        return fingerprint.study_key(dataset, [TrainingConfig(**plan)])
 
     (tmp_path / "some_plugin.py").write_text("WIDTH = 1")
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
@@ -184,7 +191,7 @@ def test_leaks_are_pointed_out():
 def test_subsets_are_balanced_nested_and_held_out():
     posts = synthetic_posts(900)
     corpus = corpus_of([p for at, p in enumerate(posts) if p["label"] != "negative" or at % 2])
-    made = subsets(corpus, folds(corpus.dataset, 5, 0), (), 0, StudyListener())
+    made = balanced_subsets(corpus, folds(corpus.dataset, 5, 0), (), 0)
     assert [(one.size, len(one.classes)) for one in made] == [
         (size, count) for count in (2, 3) for size in ("small", "medium", "large")
     ]
@@ -213,3 +220,11 @@ def test_the_papers_six_models_are_compared(cli):
     assert "Validation loss" in Path("out/results.html").read_text(encoding="utf-8")
     shown = cli(*arguments).out
     assert "synthetic" in shown and "Seconds an epoch" in shown
+
+
+def test_a_model_has_converged_at_its_lowest_validation_loss():
+    def run(losses):
+        return RunResult([], losses, losses, [2.0] * len(losses), 1, None)
+
+    costs = comparison._costs([run([0.9, 0.5, 0.6, 0.7]), run([0.4, 0.5, 0.6, 0.7])])
+    assert (costs["epochs_to_converge"], costs["seconds_to_converge"]) == (1.5, 3.0)

@@ -5,11 +5,11 @@ import numpy as np
 from scipy.stats import chi2_contingency
 from scipy.stats.contingency import crosstab
 
-from senticli.attributes.tokens import tokens
+from senticli.attributes.tokens import attribute_tokens
+from senticli.datasets.dataset import read_dataset
 from senticli.exports.options import ReadOptions
 from senticli.posts import ATTRIBUTES
 from senticli.studies.synthetic import HELPFUL, synthetic_posts
-from senticli.training.dataset import read_dataset
 
 
 def test_the_example_file_is_the_synthetic_corpus():
@@ -23,7 +23,9 @@ def test_only_the_planted_attribute_is_tied_to_the_label():
     dataset = read_dataset(synthetic_posts(), ReadOptions())
     assert set(dataset.posts.attributes) == set(ATTRIBUTES)
     assert len(set(dataset.posts.texts)) == len(dataset)
-    dataset = dataset.take(np.unique(dataset.authors, return_index=True)[1])  # independent posts
+    dataset = dataset.take(
+        np.unique(dataset.posts.authors, return_index=True)[1]
+    )  # independent posts
     for name, values in dataset.posts.attributes.items():
-        table = crosstab(tokens(name, values), dataset.targets["label"].codes).count
+        table = crosstab(attribute_tokens(name, values), dataset.targets["label"].codes).count
         assert (chi2_contingency(table).pvalue < 0.005) == (name in HELPFUL), name

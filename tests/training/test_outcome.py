@@ -5,10 +5,10 @@ import random
 import pytest
 
 import senticli
+from senticli.datasets.dataset import read_dataset
 from senticli.exports.options import ReadOptions
-from senticli.training.dataset import read_dataset
+from senticli.training.config import TrainingConfig
 from senticli.training.fit import fit_split
-from senticli.training.plan import Plan
 
 NGRAMS = {"char-ngrams.bits": 10, "train.least_steps": 0}
 
@@ -31,7 +31,9 @@ def test_the_best_epoch_is_kept_and_not_the_last(labeled, average):
         read_dataset(rows, ReadOptions(), attributes=()) for rows in (noisy, labeled[400:700])
     )
     settings = NGRAMS | {"train.lr": 0.03, "train.average": average}
-    trained = fit_split(training, validation, Plan("ngrams", settings=settings, start="none"))
+    trained = fit_split(
+        training, validation, TrainingConfig("ngrams", settings=settings, start="none")
+    )
     losses = [epoch.validation_loss for epoch in trained.history]
     assert losses[-1] > min(losses) + 0.005
     assert trained.validation.losses.mean() == pytest.approx(min(losses), abs=1e-3)

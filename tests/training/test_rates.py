@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 
 from senticli.testing.toy import toy_task
-from senticli.training.plan import Plan
-from senticli.training.rates import Sweep, range_test
+from senticli.training.config import TrainingConfig
+from senticli.training.lr_finder import Sweep, range_test
 
 
 def test_the_choice_is_well_below_the_lowest_loss_and_ignores_a_blip():
@@ -21,7 +21,9 @@ def test_a_network_that_learns_more_slowly_gets_a_higher_rate():
         flipped = toy_task(200, seed=1)
         labels = flipped.targets["posts"].probabilities
         labels[:40] = 1 - labels[:40]  # so that overconfidence costs something
-        return range_test(toy_task(200, seed=0), flipped, Plan("fasttext", settings=settings))
+        return range_test(
+            toy_task(200, seed=0), flipped, TrainingConfig("fasttext", settings=settings)
+        )
 
     assert sweep(1) == sweep(1)
     assert 5 < sweep(0.1).choice / sweep(1).choice < 20

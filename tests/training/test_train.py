@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import senticli
+from senticli.datasets.dataset import read_dataset
 from senticli.exports.options import ReadOptions
+from senticli.progress import Listener
 from senticli.training import checkpoint
-from senticli.training.dataset import read_dataset
-from senticli.training.fit import begin
-from senticli.training.listener import Listener
-from senticli.training.plan import Plan
+from senticli.training.config import TrainingConfig
+from senticli.training.fit import build_run
 
 QUICK = {"start": "none", "epochs": 2, "settings": {"train.vectors": "none"}}
 
@@ -102,7 +102,7 @@ def test_a_target_is_never_its_own_attribute(tmp_path, labeled):
 @pytest.mark.parametrize(("settings", "batch"), [({}, 96), ({"train.batch": 32}, 32)])
 def test_batches_grow_with_the_data_unless_set(labeled, settings, batch):
     dataset = read_dataset(labeled * 9, ReadOptions(), attributes=())
-    trained, _, _ = begin(dataset, Plan(start="weibo-fast", settings=settings))
+    trained, _, _ = build_run(dataset, TrainingConfig(start="weibo-fast", settings=settings))
     assert trained.settings.batch == batch
 
 

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -32,8 +34,16 @@ def test_it_learns_fuses_with_attributes_and_needs_no_source_after(tmp_path, lab
     assert list(model.manifest.branches) == ["transformer", "attribute-cnn"]
     assert model.manifest.provenance["validation"]["label"]["accuracy"] > 0.55
     assert "private" not in (tmp_path / "m" / "model.json").read_text("utf-8")
-    texts = ["今天真开心", "今天真开心啊", "排队" * 300]
+    assert model.manifest.quantized
+    texts = ["今天真开心", "今天真难过", "今天真开心啊", "排队" * 300]
     assert model.predict(texts)[0] == pytest.approx(model.predict(texts[:1])[0], abs=1e-4)
+
+    labeling = "import senticli, sys; senticli.load(sys.argv[1]).predict('好'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", labeling, tmp_path / "m"], text=True)
+    assert not {"torch", "transformers"} & set(modules.split())
+
+    again = senticli.train(labeled[600:700], tmp_path / "again", start=model, attrs="all", epochs=1)
+    assert again.manifest.provenance["validation"]["label"]["accuracy"] > 0.5
 
 
 def test_a_missing_model_is_a_clear_error(tmp_path, labeled):

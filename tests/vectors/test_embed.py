@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import senticli
-from senticli.training.vectors import read_vectors
+from senticli.vectors.files import read_vectors
 
 
 @pytest.mark.parametrize("method", ["word2vec", "glove"])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from senticli.errors import SenticliError
-from senticli.training.vector_files import Vectors, read_vectors, write_vectors
+from senticli.vectors.files import Vectors, read_vectors, write_vectors
 
 WORDS = ["开心", "[泪]", "12"]
 MATRIX = np.array([[0.5, -1, 2e-5], [1, 2, 3], [-0.25, 0, 4]], np.float32)

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from senticli.training import glove as glove_module
-from senticli.training.glove import cooccurrences
-from senticli.training.vectors import attribute_vectors, glove, word2vec
+from senticli.vectors import glove as glove_module
+from senticli.vectors.glove import cooccurrences, train_glove
+from senticli.vectors.word2vec import attribute_vectors, train_word2vec
 
 every_method = pytest.mark.parametrize(
-    "method", [partial(word2vec, subsample=False), glove, attribute_vectors]
+    "method", [partial(train_word2vec, subsample=False), train_glove, attribute_vectors]
 )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from senticli.hookspecs import Extractor, FileText, Recipe, hookimpl
+from senticli.plugin import Extractor, FileText, Recipe, hookimpl
 
 
 @hookimpl

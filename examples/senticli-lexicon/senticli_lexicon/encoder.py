@@ -5,11 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from senticli.errors import SenticliError
-from senticli.hookspecs import Settings
-from senticli.model.encoder import Arrays, Encoder
-from senticli.model.prepared import Prepared
-from senticli.text.cleaning import clean
+from senticli.plugin import Arrays, Encoder, Prepared, SenticliError, Settings, clean
 
 FEATURES = ("positive", "negative", "negated positive", "negated negative")
 

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from senticli.hookspecs import Settings
+from senticli.plugin import Settings
 from senticli_lexicon.encoder import FEATURES, LexiconEncoder
 
 

@@ -1,4 +1,4 @@
-from senticli.hookspecs import Recipe, hookimpl
+from senticli.plugin import Recipe, hookimpl
 
 
 @hookimpl

@@ -1,6 +1,6 @@
 import numpy as np
 
-from senticli.model.encoder import Encoder, Ragged
+from senticli.plugin import Encoder, Ragged
 
 ROWS = 97
 

@@ -1,4 +1,4 @@
-from senticli.hookspecs import hookimpl
+from senticli.plugin import hookimpl
 
 
 @hookimpl

@@ -39,6 +39,11 @@ class Loops(Mean):
         return torch.cat([Mean.forward(self, row[None]) for row in ids])
 
 
+class Misnamed(Mean):
+    def initialise(self):
+        pass
+
+
 class HeavyEncoder(Codes):
     pass
 

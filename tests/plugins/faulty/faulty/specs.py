@@ -1,4 +1,4 @@
-from senticli.hookspecs import Classifier, Extractor, Recipe, Segmenter, hookimpl
+from senticli.plugin import Classifier, Extractor, NamedModel, Recipe, Segmenter, hookimpl
 
 
 def extractor(name, encoder="encoders:Codes", network="Mean", **options):
@@ -19,6 +19,7 @@ def senticli_extractors():
         extractor("salted", "encoders:Salted"),
         extractor("loops", network="Loops"),
         extractor("declares-loops", network="Loops", exportable=False),
+        extractor("misnamed", network="Misnamed"),
         extractor("heavy", "networks:HeavyEncoder"),
     ]
 
@@ -36,6 +37,15 @@ def senticli_recipes():
     return [
         Recipe("mistyped-part", "", ("bilstn",)),
         Recipe("mistyped-setting", "", ("bilstm",), settings={"bilstm.hiden": 8}),
+    ]
+
+
+@hookimpl
+def senticli_models():
+    return [
+        NamedModel("no-folder", "", folder="nowhere"),
+        NamedModel("by-position", "", build="faulty.predictors:ByPosition"),
+        NamedModel("salted-model", "", build="faulty.predictors:Salted"),
     ]
 
 

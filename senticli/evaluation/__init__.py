@@ -1,0 +1,7 @@
+"""How well predictions match people's labels: metrics, intervals, and `senticli.evaluate`."""
+
+from senticli.evaluation.api import evaluate
+from senticli.evaluation.intervals import resampled
+from senticli.evaluation.metrics import confusion, confusion_cells, scores
+
+__all__ = ["confusion", "confusion_cells", "evaluate", "resampled", "scores"]

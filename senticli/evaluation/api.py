@@ -1,0 +1,134 @@
+"""`evaluate`: a model's predictions against people's labels."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+
+from senticli.datasets import Labels, author_groups, find_class, is_code, read_dataset
+from senticli.errors import SenticliError, UsageError, unknown
+from senticli.evaluation.agreement import agreements
+from senticli.evaluation.intervals import score_card
+from senticli.evaluation.metrics import calibration_error
+from senticli.model import find_model, load
+from senticli.options import (
+    AttributeChoice,
+    Classes,
+    Device,
+    LabeledData,
+    ModelChoice,
+    Names,
+    Option,
+    Target,
+    split_names,
+)
+from senticli.reading import read_options
+
+
+def evaluate(
+    data: LabeledData,
+    *,
+    model: ModelChoice = "weibo",
+    attrs: AttributeChoice = None,
+    only: Annotated[
+        Names, Option("Score these classes' rows, choosing among them.", "A,B", typed_as=str)
+    ] = (),
+    target: Target = (),
+    classes: Classes = None,
+    device: Device = "cpu",
+    **reading: Any,
+) -> dict[str, Any]:
+    """Score a model on labeled files or a DataFrame. The result is what `eval --json` prints.
+
+    `reading` takes the options of every command that reads posts, such as `text_column`.
+    """
+    options, info = read_options(evaluate, reading), find_model(model).reading(attrs)
+    dataset = read_dataset(data, options, target, classes, info.attributes, info.targets)
+    scored = {name: info.targets[name] for name in dataset.targets}
+    if only:
+        scored = _narrowed(scored, split_names(only))
+    else:
+        for name, known in scored.items():
+            _refuse_other_classes(name, dataset.targets[name], known)
+
+    model = load(model, device, attrs=attrs)
+    predictions = model.classify(dataset.posts)
+    # All empty posts look alike, and leaving out skipped ones would flatter the score.
+    trained_on = model.trained_on(dataset.posts.texts) & (predictions.skipped == 0)
+    group = author_groups(dataset.posts)
+    notes = list(dataset.notes)
+    if absent := [name for name in model.attributes if name not in dataset.posts.attributes]:
+        notes.append(f"The model reads {', '.join(absent)}, which the data lacks.")
+
+    cards = {}
+    for name, chosen in scored.items():
+        columns = [model.targets[name].index(label) for label in chosen]
+        places = np.full(len(dataset.targets[name].classes) + 1, -1)
+        places[columns] = range(len(columns))
+        truth = places[dataset.targets[name].codes]
+        if (truth < 0).all():
+            raise SenticliError(f"No row is labeled {' or '.join(chosen)}. Check --only.")
+        probabilities = predictions.probabilities[name][:, columns]
+        predicted = np.where(predictions.skipped == 0, probabilities.argmax(axis=1), -1)
+        confidence = probabilities.max(axis=1) / np.maximum(probabilities.sum(axis=1), 1e-30)
+
+        if name in predictions.classes_only:
+            confidence = None
+
+        rows, fresh = truth >= 0, (truth >= 0) & ~trained_on
+        card = cards[name] = _card(rows, truth, predicted, confidence, group, chosen)
+        card["trained_on"] = int(rows.sum() - fresh.sum())
+        card["without_trained_on"] = None
+        if card["trained_on"] and fresh.any():
+            card["without_trained_on"] = _card(fresh, truth, predicted, confidence, group, chosen)
+        card["agreement"] = agreements(dataset, name, group)
+    return {"model": model.name, "targets": cards, "notes": notes}
+
+
+def _card(
+    rows: np.ndarray,
+    truth: np.ndarray,
+    predicted: np.ndarray,
+    confidence: np.ndarray | None,
+    group: np.ndarray,
+    classes: list[str],
+) -> dict[str, Any]:
+    judged = rows & (predicted >= 0)
+    right = (predicted == truth)[judged]
+    return score_card(truth[rows], predicted[rows], group[rows], classes) | {
+        "skipped": int(rows.sum() - judged.sum()),
+        "ece": None if confidence is None else calibration_error(confidence[judged], right),
+    }
+
+
+def _narrowed(targets: dict[str, list[str]], only: Sequence[str]) -> dict[str, list[str]]:
+    """The targets that have all the classes of --only, with those classes alone."""
+    found = {name: {find_class(c, known) for c in only} for name, known in targets.items()}
+    narrowed = {
+        name: [label for label in known if label in found[name]]
+        for name, known in targets.items()
+        if None not in found[name]
+    }
+    if not narrowed:
+        every = list(dict.fromkeys(label for known in targets.values() for label in known))
+        for label in only:
+            if find_class(label, every) is None:
+                raise unknown("class", label, every)
+    if min(map(len, narrowed.values()), default=0) < 2:
+        raise UsageError("--only takes two or more classes of one target, as in positive,negative.")
+    return narrowed
+
+
+def _refuse_other_classes(target: str, labels: Labels, known: list[str]) -> None:
+    counted = list(zip(labels.classes, labels.counts, strict=True))[len(known) :]
+    others = [name for name, count in counted if count]
+    if not others:
+        return
+    way_out = f"Map them with --classes '{others[0]}=CLASS', or score the rest with --only."
+    if all(map(is_code, others)):
+        example = ",".join(f"{code}=CLASS" for code in others[:7])
+        way_out = f"Say what each code means: --classes {example}."
+    raise SenticliError(
+        f"The labels have {', '.join(map(repr, others[:8]))}, but the classes of the model's "
+        f"{target} are {', '.join(known)}.\n{way_out}"
+    )

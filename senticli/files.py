@@ -1,0 +1,50 @@
+"""Outputs that are written in one piece: where they may go, and how they get there."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+
+from senticli.errors import SenticliError, UsageError
+
+
+def check_output(
+    output: str | PathLike[str], suffixes: tuple[str, ...], inputs: Iterable[Path], force: bool
+) -> Path:
+    """Refuse, before any work, a file that must not be written. Without `suffixes`, any will do."""
+    path = Path(output)
+    if path.is_dir():
+        raise UsageError(f"'{path}' is a folder. Give the name of a file.")
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise UsageError(f"'{path}' must be the name of a file that ends in {suffixes[0]}.")
+    if path.exists():
+        if any(file.exists() and path.samefile(file) for file in inputs):
+            raise SenticliError(
+                f"'{path}' is an input, and is never replaced. Choose another name."
+            )
+        if not force:
+            raise SenticliError(f"'{path}' exists. Pass --force to replace it.")
+    return path
+
+
+def draft_path(path: Path) -> Path:
+    """Return where `replacing` writes, and where a kill may leave a file."""
+    return path.with_name(f".{path.name}.partial")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a path to write to, which takes the place of `path` once it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = draft_path(path)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write a file so that a kill leaves the old one or the new one, never half of one."""
+    with replacing(path) as draft:
+        draft.write_bytes(content)

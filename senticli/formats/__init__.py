@@ -1,0 +1,61 @@
+"""File formats: bytes to records and back. Each has a module, and a row in `table`."""
+
+from senticli.formats.blocks import Block, Position, position_at
+from senticli.formats.delimited import DelimitedDecoder
+from senticli.formats.memory import by_row, open_objects
+from senticli.formats.records import Decoder, Hints, Records, Reject
+from senticli.formats.rows import Header, RowRecords
+from senticli.formats.streams import STANDARD_INPUT, Stream, read_text, suffix
+from senticli.formats.table import (
+    FORMATS,
+    OUTPUT_FORMATS,
+    SUFFIXES,
+    first_records,
+    open_stream,
+    writer_for,
+)
+from senticli.formats.writer import (
+    DECIMALS,
+    NEUTRALIZED,
+    REPLACED,
+    CodedColumn,
+    OutputBlock,
+    Titles,
+    UnfitError,
+    Writer,
+    too_large,
+)
+
+__all__ = [
+    "DECIMALS",
+    "FORMATS",
+    "NEUTRALIZED",
+    "OUTPUT_FORMATS",
+    "REPLACED",
+    "STANDARD_INPUT",
+    "SUFFIXES",
+    "Block",
+    "CodedColumn",
+    "Decoder",
+    "DelimitedDecoder",
+    "Header",
+    "Hints",
+    "OutputBlock",
+    "Position",
+    "Records",
+    "Reject",
+    "RowRecords",
+    "Stream",
+    "Titles",
+    "UnfitError",
+    "Writer",
+    "by_row",
+    "first_records",
+    "open_objects",
+    "open_stream",
+    "position_at",
+    "read_text",
+    "suffix",
+    "too_large",
+    "writer_for",
+]

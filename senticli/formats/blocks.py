@@ -1,0 +1,125 @@
+"""Blocks: pieces of an export that are cheap to cut and to send, and that parse on their own."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from senticli.formats import limits
+
+#: Enough posts for batches of equal length, and few enough to keep workers evenly busy.
+BLOCK_RECORDS = 4096
+
+
+class Position(NamedTuple):
+    """A place between two blocks. It survives JSON as a list of three numbers."""
+
+    offset: int = 0  # bytes in the formats made of lines; blocks in the others
+    lines: int = 0
+    checksum: int = 0  # of all that decides the records before this place
+
+
+@dataclass
+class Block:
+    """Some thousand records, not parsed yet. Where a block ends depends only on the input."""
+
+    data: Any  # bytes, unless the format is a sheet, Parquet or a table in memory
+    line: int  # the number of its first line or row
+    end: Position = Position()  # noqa: RUF009 (immutable)
+    context: Any = None  # what a JSON document says outside its list of posts
+    complete: bool = True  # not if the file stops mid-record: to read what it gains, start before
+    done: int = 0  # about how much of `Export.size` has been read with this block
+
+
+#: (buffer, at, no more bytes will come) -> the first end of a record after `at`, if it has one.
+RecordEnd = Callable[[bytes, int, bool], int | None]
+
+
+def line_end(newline: bytes) -> RecordEnd:
+    return lambda buffer, at, final: buffer.find(newline, at) + 1 or None
+
+
+def first_newline(head: bytes) -> bytes:
+    """What to split lines at: a line feed, unless the file is from an old Mac."""
+    first = head.partition(b"\n")[0]
+    is_mac = b"\r" in (first.rstrip(b"\r") if b"\n" in head else first)
+    return b"\r" if is_mac and first.count(b'"', 0, first.find(b"\r")) % 2 == 0 else b"\n"
+
+
+def block_bytes(head: bytes, newline: bytes) -> int:
+    line = len(head) // (head.count(newline) + 1)
+    return min(max(line, 8) * BLOCK_RECORDS, 2 * limits.MEGABYTE)
+
+
+def position_at(chunks: Iterable[bytes], offset: int, newline: bytes) -> Position:
+    """The position after `offset` bytes, or at the end if there are fewer."""
+    position = Position()
+    for chunk in chunks:
+        position = _after(position, chunk[: offset - position.offset], newline)
+        if position.offset == offset:
+            break
+    return position
+
+
+def _after(position: Position, data: bytes, newline: bytes) -> Position:
+    offset, lines, checksum = position
+    return Position(offset + len(data), lines + data.count(newline), crc32(data, checksum))
+
+
+def cut_lines(
+    name: str,
+    chunks: Iterable[bytes],
+    start: Position,
+    *,
+    size: int,
+    newline: bytes,
+    record_end: RecordEnd,
+) -> Iterator[Block]:
+    """The blocks after `start`: each runs to the first end of a record beyond `size` bytes."""
+    position = start
+    for data, complete in _pieces(_skip(chunks, start.offset), size, newline, record_end):
+        if len(data) > size + limits.RECORD_BYTES and not complete:
+            raise limits.record_too_large(name, position.lines + data.count(newline) + 1)
+        line, position = position.lines + 1, _after(position, data, newline)
+        yield Block(data, line, position, complete=complete)
+
+
+def _skip(chunks: Iterable[bytes], count: int) -> Iterator[bytes]:
+    for chunk in chunks:
+        if count < len(chunk):
+            yield chunk[count:]
+        count = max(0, count - len(chunk))
+
+
+def _pieces(
+    chunks: Iterator[bytes], size: int, newline: bytes, record_end: RecordEnd
+) -> Iterator[tuple[bytes, bool]]:
+    buffer, ended, most = b"", False, size + limits.RECORD_BYTES
+    while buffer or not ended:
+        end = None
+        if len(buffer) > size:
+            end = record_end(buffer[:most], size, ended or len(buffer) > most)
+        if end:
+            yield buffer[:end], True
+            buffer = buffer[end:]
+        elif len(buffer) > most:
+            yield buffer[: most + 1], False
+            return
+        elif not ended:
+            chunk = next(chunks, None)
+            buffer, ended = buffer + (chunk or b""), chunk is None
+        else:
+            # A crawler may be halfway through the last record, so that gets a block of its own.
+            end = record_end(buffer, max(buffer.rfind(newline), 0), False) or 0
+            if end:
+                yield buffer[:end], True
+            if end < len(buffer):
+                yield buffer[end:], False
+            return
+
+
+def batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    rows = iter(rows)
+    while batch := list(islice(rows, BLOCK_RECORDS)):
+        yield batch

@@ -1,0 +1,344 @@
+"""CSV, TSV and their kin, and plain text with one post a line."""
+
+import codecs
+import csv
+import gzip
+import io
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import compress, islice
+from pathlib import Path
+from typing import IO, Any
+
+from senticli.cells import FORMULA_STARTS, cell_text, guard_formula
+from senticli.column_names import is_sure_text, is_text
+from senticli.errors import SenticliError
+from senticli.formats import headers
+from senticli.formats.blocks import (
+    Block,
+    Position,
+    batches,
+    block_bytes,
+    cut_lines,
+    first_newline,
+    line_end,
+    position_at,
+)
+from senticli.formats.csv_dialect import BOM, Dialect, SplitRows
+from senticli.formats.records import Hints, Reader, Records, Reject
+from senticli.formats.rows import Header, RowRecords, is_header, suspects
+from senticli.formats.streams import Stream, suffix, undecodable
+from senticli.formats.writer import (
+    NEUTRALIZED,
+    CodedColumn,
+    OutputBlock,
+    Titles,
+    Writer,
+    columns_of,
+    interleaved,
+    replace_surrogates,
+    utf8,
+)
+
+_DELIMITERS = (",", "\t", ";", "|", "，")
+_PLAIN_TYPES = frozenset({int, float, type(None)})  # the csv module spells these as JSON does
+
+csv.field_size_limit(2**31 - 1)
+
+
+@dataclass(frozen=True)
+class DelimitedDecoder:
+    name: str
+    dialect: Dialect
+    header: Header
+    plain: bool = False  # one post a line: quotes and commas mean nothing
+    least: int = 1  # a row with fewer cells stops before the text, so it is no post
+
+    def __call__(self, block: Block, wanted: Collection[str] | None) -> RowRecords:
+        try:
+            text, damage = block.data.decode(self.dialect.encoding), 0
+        except UnicodeDecodeError:
+            text = block.data.decode(self.dialect.encoding, "surrogateescape")
+            damage = undecodable(text)
+            self._refuse_two_encodings(block)
+        split = self._lines(text) if self.plain else self.dialect.split(text)
+        records = RowRecords(self.header, split.rows, split.texts)
+        records.damaged = damage > 0
+        records.counts["undecodable bytes"] = damage
+        self._join_last_cell(split)
+        self._sift(records, split, block)
+        return records
+
+    def _refuse_two_encodings(self, block: Block) -> None:
+        """Excel saves a file as GBK, and the crawler goes on appending UTF-8."""
+        own = self.dialect.encoding
+        other, least = ("gb18030", 8) if own == "utf-8" else ("utf-8", 1)
+        strange = [
+            number
+            for number, line in enumerate(block.data.split(self.dialect.newline.encode()))
+            if undecodable(line.decode(own, "surrogateescape")) >= least
+            and not undecodable(line.decode(other, "surrogateescape"))
+        ]
+        if len(strange) >= 5:
+            raise SenticliError(
+                f"{self.name} starts in {own}, but is {other} by line {block.line + strange[0]:,}."
+                "\nSplit the file where the encoding changes, and give both parts."
+            )
+
+    def _lines(self, text: str) -> SplitRows:
+        newline = self.dialect.newline
+        lines = text.removesuffix(newline).split(newline)
+        rows = [[post] if (post := line.rstrip("\r").lstrip(BOM)) else [] for line in lines]
+        texts = [self.dialect.write(row) for row in rows]
+        return SplitRows(rows, texts, list(range(len(rows) + 1)), [])
+
+    def _join_last_cell(self, split: SplitRows) -> None:
+        """Where nothing can follow the text, a delimiter in it needs no quotes."""
+        width = len(self.header.columns)
+        if width == 1 or (self.header.cells is None and self.header.columns[-1] == "text"):
+            for at in [at for at, row in enumerate(split.rows) if len(row) > width]:
+                row = split.rows[at]
+                row[width - 1 :] = [self.dialect.delimiter.join(row[width - 1 :])]
+                split.texts[at] = self.dialect.write(row)
+
+    def _sift(self, records: RowRecords, split: SplitRows, block: Block) -> None:
+        """Take out the rows that are no records."""
+        rows, width = split.rows, len(self.header.columns)
+        causes = dict.fromkeys(split.unclosed, "a quote opens a cell and is never closed")
+        short = [at for at, row in enumerate(rows) if len(row) < self.least]
+        dropped = set(causes)
+        for at in sorted(suspects(self.header, rows).union(short) - dropped):
+            line = block.line + split.starts[at]
+            # In a single column, "" or a space is an empty post.
+            if not rows[at] or (width > 1 and not "".join(rows[at]).strip()):
+                records.counts["blank rows"] += 1
+            elif is_header(self.header, rows[at], f"{self.name}, line {line:,}"):
+                records.counts["repeated headers"] += 1
+            elif len(rows[at]) < self.least:
+                causes[at] = f"the line has {len(rows[at])} of {width} cells, and no text"
+            else:
+                continue
+            dropped.add(at)
+        if len(rows) < split.starts[-1] and width > 1:
+            records.counts["rows inside a cell"] = sum(map(self._holds_rows, split.texts))
+        if causes:
+            newline = self.dialect.newline.encode()
+            lines, starts = block.data.split(newline), split.starts
+            records.rejects = [
+                Reject(
+                    block.line + starts[at], why, newline.join(lines[starts[at] : starts[at + 1]])
+                )
+                for at, why in sorted(causes.items())
+            ]
+        if dropped:
+            kept = [at not in dropped for at in range(len(rows))]
+            records.rows = list(compress(rows, kept))
+            records.texts = list(compress(split.texts, kept))
+
+    def _holds_rows(self, text: str) -> bool:
+        """Two stray quotes make one valid cell of all the rows between them."""
+        if self.dialect.newline not in text:
+            return False
+        needed, lines = len(self.header.columns) - 1, text.split(self.dialect.newline)
+        return all(line.count(self.dialect.delimiter) >= needed for line in lines)
+
+
+def open_delimited(stream: Stream, hints: Hints) -> Reader:
+    """Open any text file that no other format has taken."""
+    head = stream.head
+    newline = first_newline(head).decode()
+    text = head[:262144].decode(stream.text_encoding, "surrogateescape")
+    if len(head) > 262144 and newline in text:
+        text = text[: text.rindex(newline) + 1]
+    base = Dialect(",", newline, stream.text_encoding)
+    decoder, above, titles = _recognize(stream, base, text, hints.text_column, hints.of_users)
+    dialect, end = decoder.dialect, newline.encode()
+
+    offset = sum(len(line) + 1 for line in next(stream.text(True), b"").split(end, above)[:above])
+    first = position_at(stream.text(True), offset, end)
+    record_end = line_end(end) if decoder.plain else dialect.record_end
+    size = block_bytes(head, end)
+
+    def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
+        return cut_lines(
+            stream.name,
+            stream.text(peek),
+            start if start and start.offset else first,
+            size=size,
+            newline=end,
+            record_end=record_end,
+        )
+
+    kind = "text" if decoder.plain else "tsv" if dialect.delimiter == "\t" else "csv"
+    notes = [headers.titles_note(titles)] if titles else []
+    return Reader(kind, decoder, blocks, end, None, notes, decoder.header, dialect, stream.encoding)
+
+
+def _recognize(
+    stream: Stream, base: Dialect, text: str, chosen: str | None, of_users: bool
+) -> tuple[DelimitedDecoder, int, int]:
+    """The decoder, how many lines come before the records, and how many of them are titles."""
+    start = base.newline.join(text.split(base.newline, 400)[:400])
+    splits = {
+        dialect: dialect.split(start)
+        for delimiter in _DELIMITERS
+        if delimiter == "," or delimiter in start
+        for dialect in [replace(base, delimiter=delimiter)]
+    }
+    named = [
+        (headers.known_names(split.rows[at], chosen), len(split.rows[at]), dialect, at)
+        for dialect, split in splits.items()
+        if (at := headers.find_header(split.rows, chosen)) is not None
+        and _heads(dialect, split.rows[at:], chosen)
+    ]
+    if named:
+        *_, dialect, at = max(named, key=lambda found: found[:2])
+        return _headed(stream, dialect, splits[dialect], at)
+
+    is_table = suffix(stream.path) in (".csv", ".tsv")
+    dialect, width = _columns(splits, is_table or bool(chosen) or of_users)
+    rows = [row for row in splits[dialect].rows if row]
+    if width > 1 and (headers.has_header(rows) or (of_users and headers.is_wordy(rows[0]))):
+        return _headed(stream, dialect, splits[dialect], splits[dialect].rows.index(rows[0]))
+    columns = headers.headless_names(stream.name, rows, width, "0" if of_users else chosen)
+    plain = width == 1 and not is_table
+    return DelimitedDecoder(stream.name, dialect, Header(columns, None), plain), 0, 0
+
+
+def _heads(dialect: Dialect, rows: list[list[str]], chosen: str | None) -> bool:
+    """Whether the first row is a header, and no post like "赞，评论" or "time, they say, flies"."""
+    first, *below = filter(None, rows)
+    known, has_text = headers.known_names(first, chosen), any(map(is_text, first))
+    if dialect.delimiter == "，":
+        return known > 1 and len(first) > 1 and any(map(is_sure_text, first))
+    if len(first) == 1:
+        return known > 1 or has_text
+    is_table = 2 * sum(len(row) == len(first) for row in below) >= len(below)
+    return known > 1 or any(map(is_sure_text, first)) or is_table
+
+
+def _headed(
+    stream: Stream, dialect: Dialect, split: SplitRows, at: int
+) -> tuple[DelimitedDecoder, int, int]:
+    cells = split.rows[at]
+    if len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:]) and cells[0][:1] != " ":
+        dialect = replace(dialect, padded=True)
+        cells = dialect.split(dialect.delimiter.join(cells)).rows[0]
+    titles = [row for row in split.rows[:at] if headers.filled(row) and row[0][:4] != "sep="]
+    header = Header(headers.name_columns(cells), cells)
+    return DelimitedDecoder(stream.name, dialect, header), split.starts[at + 1], len(titles)
+
+
+def _columns(splits: dict[Dialect, SplitRows], expected: bool) -> tuple[Dialect, int]:
+    """Without known names: the delimiter and width that the rows agree on, else one column."""
+    for dialect in sorted(splits, key=lambda dialect: dialect.delimiter != "\t"):
+        rows = [row for row in splits[dialect].rows if row]
+        wide = [row for row in rows if len(row) > 1]
+        if dialect.delimiter == "，" or not wide or len(wide) < 0.9 * len(rows):
+            continue
+        width, agreeing = Counter(map(len, wide)).most_common(1)[0]
+        numbered = any(
+            sum(headers.is_number(row[at]) for row in wide) >= max(1, 0.9 * len(wide) - 1)
+            for at in (0, -1)
+        )
+        even = agreeing >= 0.9 * len(wide) and (expected or dialect.delimiter == "\t")
+        if numbered or even:
+            return dialect, width if even else min(map(len, wide))
+    return next(iter(splits)), 1
+
+
+class DelimitedWriter(Writer):
+    """Writes UTF-8 with the byte order mark that Excel needs to recognize it."""
+
+    @property
+    def _converting(self) -> bool:
+        return self.source_format not in ("csv", "tsv")
+
+    def encode(self, records: Records, fields: list[CodedColumn]) -> OutputBlock:
+        counts, copied = records.counts, self.source_delimiter == self.delimiter
+        if copied and not self._converting and isinstance(records, RowRecords):
+            columns, text = records.keys(), self._appended(records, fields)
+        else:
+            table = columns_of(records)
+            columns, cells = list(table), list(table.values())
+            if self._converting:
+                cells = [_neutralized(column, counts) for column in cells]
+            added = [field.spelled(_spell) for field in fields]
+            text = self._rows(zip(*cells, *added, strict=True))
+        # A damaged byte of a UTF-8 table can stay what it was. No other has a place in UTF-8.
+        stays = not self._converting and self.source_encoding == "utf-8"
+        data = _bytes(text) if stays else utf8(text, counts)
+        return OutputBlock(data, [*columns, *(field.name for field in fields)])
+
+    def _appended(self, records: RowRecords, fields: list[CodedColumn]) -> str:
+        """Each row as the user's file has it, padded to the widest, and then the new cells."""
+        texts, width = list(records.texts), len(records.keys())
+        for row in range(len(texts)) if width > len(records.header.columns) else records.ragged:
+            texts[row] += self.delimiter * (width - len(records.rows[row]))
+        pieces: list[Any] = [texts]
+        for field in fields:
+            spell = _spell if field.is_probability else self._quoted
+            pieces += [self.delimiter, field.spelled(spell)]
+        return "".join(interleaved(len(texts), [*pieces, "\r\n"]))
+
+    def _quoted(self, value: str | None) -> str:
+        return Dialect(self.delimiter).write([_spell(value)]) if value else ""
+
+    def _rows(self, rows: Iterable[Iterable[Any]]) -> str:
+        text = io.StringIO(newline="")
+        csv.writer(text, delimiter=self.delimiter).writerows(rows)
+        return text.getvalue()
+
+    def assemble(
+        self, parts: Callable[[], Iterable[OutputBlock]], header: Titles, file: IO[bytes]
+    ) -> None:
+        titles = [cell_text(title) for title in header.values()]
+        if self._converting:
+            titles = _neutralized(titles, Counter())
+        packer = gzip.GzipFile("", "wb", 3, file, mtime=0) if self.packed else nullcontext(file)
+        with packer as output:
+            output.write(
+                codecs.BOM_UTF8 + replace_surrogates(self._rows([titles]), Counter()).encode()
+            )
+            columns = list(header)
+            for part in parts():
+                output.write(part.data if part.columns == columns else self._moved(part, columns))
+
+    def _moved(self, part: OutputBlock, columns: list[str]) -> bytes:
+        """The part under the output's columns. In a pipe, those that came too late go last."""
+        places = {name: position for position, name in enumerate(part.columns)}
+        order = [places.pop(name, -1) for name in columns]
+        order += places.values()
+        text = io.StringIO(part.data.decode(errors="surrogateescape"), newline="")
+        rows = ([*row, ""] for row in csv.reader(text, delimiter=self.delimiter))
+        return _bytes(self._rows(map(row.__getitem__, order) for row in rows))
+
+    def reread(self, path: Path, columns: list[str], records: int) -> Iterator[OutputBlock]:
+        opener: Any = gzip.open if self.packed else open
+        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+            rows = islice(csv.reader(file, delimiter=self.delimiter), 1, records + 1)
+            yield from (OutputBlock(_bytes(self._rows(batch)), columns) for batch in batches(rows))
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _spell(value: str | float | None) -> str:
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    return guard_formula(value or "")
+
+
+def _neutralized(column: list[Any], counts: Counter[str]) -> list[Any]:
+    """The cells, with an apostrophe before each that a spreadsheet would run as a formula."""
+    if _PLAIN_TYPES.issuperset(map(type, column)):
+        return column
+    cells = [cell if type(cell) is str else cell_text(cell) for cell in column]
+    for row in [row for row, cell in enumerate(cells) if cell[:1] in FORMULA_STARTS]:
+        if (guarded := guard_formula(cells[row])) != cells[row]:
+            cells[row] = guarded
+            counts[NEUTRALIZED] += 1
+    return cells

@@ -1,0 +1,102 @@
+"""Finding the header among the first rows of a table, and naming the columns."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from senticli import column_names
+from senticli.errors import NoPostsError, SenticliError, listing
+
+#: How many rows, blank ones aside, may stand above the header.
+_TITLES = 15
+
+_NUMBER = re.compile(r"\s*[-+]?\d[\d.:/ E+-]*\s*")
+_WEIBO_ID = re.compile(r"\s*\d{15,19}\s*")
+
+Rows = Sequence[Sequence[Any]]
+
+
+def filled(row: Sequence[Any]) -> list[str]:
+    return [text for cell in row if (text := str(cell).strip())]
+
+
+def is_number(cell: Any) -> bool:
+    return _NUMBER.fullmatch(str(cell)) is not None
+
+
+def is_wordy(row: Sequence[Any]) -> bool:
+    return not any(map(is_number, row))
+
+
+def known_names(row: Sequence[Any], chosen: str | None) -> int:
+    """How many cells of a row are names of columns. The one that the user chose counts double."""
+    cells = {cell for cell in filled(row) if len(cell) < 100}
+    named = (
+        chosen
+        and not chosen.isdecimal()
+        and column_names.fold_name(chosen) in map(column_names.fold_name, cells)
+    )
+    return sum(map(column_names.is_known, cells)) + 2 * bool(named)
+
+
+def find_header(rows: Rows, chosen: str | None) -> int | None:
+    """The row with the most known names, if the rows above it can be titles."""
+    first = [at for at, row in enumerate(rows) if filled(row)][: _TITLES + 1]
+    best, most = None, 0
+    for number, at in enumerate(first):
+        cells, known = filled(rows[at]), known_names(rows[at], chosen)
+        narrower = all(len(filled(rows[above])) < len(cells) for above in first[:number])
+        set_apart = number <= 3 and column_names.is_sure_text(cells[0]) and not filled(rows[at - 1])
+        # A post can be the word 评论, and a count the word 赞: so lower down, ask for more.
+        likely = is_wordy(cells) and (known > 1 or narrower or set_apart)
+        if known > most and (number == 0 or likely) and (best is None or number <= 3 or narrower):
+            best, most = at, known
+            if known > 1 and any(map(column_names.is_text, cells)):
+                break
+    return best
+
+
+def has_header(rows: Rows) -> bool:
+    """For a table without known names: whether words stand above a column of numbers."""
+    first, *others = rows
+    if not is_wordy(first) or not others:
+        return False
+    return any(all(map(is_number, column)) for column in zip(*others[:20], strict=False))
+
+
+def name_columns(header: Sequence[Any]) -> list[str]:
+    """A name for each cell of a header, and no two alike."""
+    columns: dict[str, None] = {}
+    for position, cell in enumerate(header):
+        name = str(cell) if str(cell).strip() else column_names.unnamed(position)
+        while name in columns:
+            name = f"{name}_{position}"
+        columns[name] = None
+    return list(columns)
+
+
+def headless_names(name: str, rows: Rows, width: int, chosen: str | None) -> list[str]:
+    """The columns of a table without a header. Of several, the user must pick the text."""
+    if width == 1:
+        return ["text"]
+    if not chosen and not any(filled(row[1:]) for row in rows):
+        chosen = "0"
+    if not (chosen and chosen.isdecimal()):
+        words = [[str(cell) * (not is_number(cell)) for cell in row] for row in rows]
+        lengths = [sum(len(row[at]) for row in words if at < len(row)) for at in range(width)]
+        raise NoPostsError(
+            f"{name} has no header that names a text column. Give its name, or its position "
+            f"from 0, as in --text-column {lengths.index(max(lengths))}.\n"
+            f"The first row: {listing(map(str, rows[0]))}."
+        )
+    if int(chosen) >= width:
+        raise SenticliError(f"{name} has {width} columns, so --text-column is 0 to {width - 1}.")
+    columns = [column_names.unnamed(position) for position in range(width)]
+    if all(_WEIBO_ID.fullmatch(str(row[0])) for row in rows):
+        columns[0] = "id"
+    columns[int(chosen)] = "text"
+    return columns
+
+
+def titles_note(titles: int) -> str:
+    return f"Left out {titles} title row{'s' * (titles > 1)} above the header."

@@ -1,0 +1,165 @@
+"""JSON records: each keeps its own bytes, and only the keys that are wanted become values."""
+
+import json
+import re
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from senticli.formats import limits
+from senticli.formats.records import Records, dig, flatten, nested_column
+from senticli.formats.streams import undecodable
+
+UTF8_BOM = "\ufeff".encode()
+STRING = rb'"(?:[^"\\]++|\\.)*+"'
+
+#: The next bracket outside strings.
+BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + STRING + rb")*+([\[\]{}])", re.DOTALL)
+
+_SHALLOW = msgspec.json.Decoder(dict[str, msgspec.Raw])
+
+
+def load_json(line: bytes) -> Any:
+    """Any JSON that Python writes, with its NaN and half emoji. The ValueError names the cause."""
+    if _too_deep(line):
+        raise ValueError(f"nested deeper than the limit of {limits.NESTING} levels")
+    try:
+        return msgspec.json.decode(line)
+    except ValueError:
+        pass
+    try:
+        return json.loads(line.decode(errors="surrogateescape"))
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise ValueError(f"not valid JSON: {cause} at character {error.pos + 1}") from None
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+
+
+def dump_json(value: Any) -> bytes:
+    try:
+        return json.dumps(value, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        return json.dumps(value).encode()
+
+
+def _too_deep(line: bytes) -> bool:
+    if len(line) <= limits.NESTING or line.count(b"{") + line.count(b"[") <= limits.NESTING:
+        return False
+    depth = at = 0
+    while depth <= limits.NESTING and (match := BRACKET.match(line, at)):
+        depth, at = depth + (1 if match[1] in b"[{" else -1), match.end()
+    return depth > limits.NESTING
+
+
+@lru_cache(64)
+def _picker(keys: tuple[str, ...]) -> tuple[Callable[[bytes], Any], Callable[..., Any]]:
+    """A decoder that checks a whole line but builds only `keys`: twice as fast as making dicts."""
+    slots = {f"key{number}": key for number, key in enumerate(keys)}
+    picked = msgspec.defstruct(
+        "Picked", [(slot, Any, None) for slot in slots], rename=slots, gc=False
+    )
+    return msgspec.json.Decoder(picked).decode, picked
+
+
+class JsonRecords(Records):
+    """`lines` are the records' own bytes, in UTF-8, each from its `{` to its `}` on one line."""
+
+    def __init__(self, lines: list[bytes], wanted: Collection[str] | None) -> None:
+        super().__init__()
+        self.lines = lines
+        self.faults: dict[int, str] = {}  # index in the lines that were given -> cause
+        keys = {key for name in wanted or () for key in (name, name.partition(".")[0])}
+        self._keys = tuple(sorted(key for key in keys if not re.search(r'["\\\0-\x1f]', key)))
+        self._views: list[dict[str, Any]] | None = None
+        self._picked = self._pick()
+        if self.faults:
+            self.lines = [line for at, line in enumerate(lines) if at not in self.faults]
+            self._picked = [picked for picked in self._picked if picked is not None]
+
+    def _pick(self) -> list[Any]:
+        decode, make = _picker(self._keys)
+        lines = self.lines
+        if max(map(len, lines), default=0) > 2 * limits.NESTING:
+            lines = [b"" if len(line) > 2 * limits.NESTING and _too_deep(line) else line
+                     for line in lines]  # fmt: skip
+        picked: list[Any] = []
+        decoded = map(decode, lines)
+        while len(picked) < len(lines):
+            try:
+                picked.extend(decoded)  # which keeps what came before an odd line
+            except (ValueError, RecursionError):
+                record = self._odd_line(len(picked))
+                picked.append(None if record is None else make(*map(record.get, self._keys)))
+        return picked
+
+    def _odd_line(self, at: int) -> dict[str, Any] | None:
+        line = self.lines[at] = self.lines[at].removeprefix(UTF8_BOM).removesuffix(b",").strip()
+        try:
+            record = load_json(line)
+        except ValueError as error:
+            self.faults[at] = str(error)
+            return None
+        if not isinstance(record, dict):
+            self.faults[at] = "not a JSON object"
+            return None
+        self.damaged = True
+        self.counts["undecodable bytes"] += undecodable(line.decode(errors="surrogateescape"))
+        return record
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def see_as(self, views: list[dict[str, Any]]) -> None:
+        """Take columns from `views`: the records with their authors and places joined in."""
+        self._views, self._keys, self.damaged = views, (), True
+
+    def inherit(self, shared: dict[str, Any]) -> None:
+        """Add the fields that a document states once for all its posts, after each post's own."""
+        for key, value in shared.items():
+            field = dump_json({key: value})[1:]
+            for at, record in enumerate(self.values()):
+                if key not in record:
+                    self.lines[at] = self.lines[at][:-1] + b", " * bool(record) + field
+                    record[key] = value
+        self._keys = ()
+
+    def column(self, name: str) -> list[Any]:
+        return nested_column(self._top, name)
+
+    def _top(self, key: str) -> list[Any]:
+        if key in self._keys:
+            return list(map(attrgetter(f"key{self._keys.index(key)}"), self._picked))
+        self.damaged = True  # bytes were only checked in the keys that were picked
+        return dig(self._views or self.values(), [key])
+
+    @cached_property
+    def _values(self) -> list[dict[str, Any]]:
+        try:
+            return list(map(msgspec.json.decode, self.lines))
+        except ValueError:
+            return list(map(load_json, self.lines))
+
+    def values(self) -> list[dict[str, Any]]:
+        return self._values
+
+    def keys(self) -> list[str]:
+        with suppress(ValueError):
+            if "_values" not in vars(self):
+                return list(dict.fromkeys(chain.from_iterable(map(_SHALLOW.decode, self.lines))))
+        return super().keys()
+
+    def among(self, wanted: Collection[str]) -> list[str]:
+        starts = {name[:4] for name in wanted}  # mostly one prefix, which a quick search rules out
+        data = b"".join(self.lines)
+        if all(start.isascii() and start.encode() not in data for start in starts):
+            return []
+        return super().among(wanted)
+
+    def sample(self) -> dict[str, list[Any]]:
+        return flatten(self._views or self.values())

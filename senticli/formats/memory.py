@@ -1,0 +1,106 @@
+"""Posts in memory: DataFrames and other tables of columns, dicts and texts."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sized
+from itertools import chain, islice
+from typing import Any
+
+from senticli.formats.blocks import BLOCK_RECORDS, Block, Position, batches
+from senticli.formats.headers import name_columns
+from senticli.formats.records import Reader, Records, dig, flatten, nested_column
+
+
+class ColumnRecords(Records):
+    """`table` is the block itself: a pyarrow RecordBatch, or a slice of the DataFrame."""
+
+    def __init__(self, block: Block, wanted: Collection[str] | None = None) -> None:
+        super().__init__()
+        self.table = block.data
+        self.damaged = self._is_frame = hasattr(self.table, "iloc")
+        self._names = name_columns(
+            self.table.columns if self._is_frame else self.table.schema.names
+        )
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def column(self, name: str) -> list[Any]:
+        return nested_column(self._top, name)
+
+    def _top(self, name: str) -> list[Any]:
+        if name not in self._names:
+            return [None] * len(self)
+        if not self._is_frame:
+            return self.table.column(self._names.index(name)).to_pylist()
+        column = self.table.iloc[:, self._names.index(name)]
+        if column.hasnans:
+            column = column.astype(object).where(column.notna(), None)
+        return column.tolist()
+
+    def keys(self) -> list[str]:
+        return self._names
+
+    def values(self) -> list[dict[str, Any]]:
+        rows = zip(*map(self._top, self._names), strict=True)
+        return [dict(zip(self._names, row, strict=True)) for row in rows]
+
+    def sample(self) -> dict[str, list[Any]]:
+        return {name: [] for name in self._names} if not len(self) else flatten(self.values())
+
+
+def open_frame(frame: Any) -> Reader:
+    if frame.ndim == 1:
+        frame = frame.to_frame("text")
+
+    def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
+        size = 500 if peek else BLOCK_RECORDS
+        for at in range(0, max(len(frame), peek), size):
+            part = frame.iloc[at : at + size]
+            yield Block(part, at + 1, done=at + len(part))
+
+    return Reader("dataframe", ColumnRecords, blocks, size=len(frame))
+
+
+class ObjectRecords(Records):
+    """Records that are dicts already."""
+
+    def __init__(self, objects: list[dict[str, Any]]) -> None:
+        super().__init__()
+        self.damaged = True
+        self._objects = objects
+
+    def __len__(self) -> int:
+        return len(self._objects)
+
+    def column(self, name: str) -> list[Any]:
+        return nested_column(lambda key: dig(self._objects, [key]), name)
+
+    def values(self) -> list[dict[str, Any]]:
+        return self._objects
+
+
+def open_objects(source: Any) -> Reader:
+    """A DataFrame, a Series, a dict of columns, or any iterable of dicts or texts."""
+    if hasattr(source, "iloc"):
+        return open_frame(source)
+    if isinstance(source, Mapping):
+        source = by_row(source)
+    size = len(source) if isinstance(source, Sized) else None
+    rest = batches(source)
+    first = list(islice(rest, 1))
+
+    def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
+        done = 0
+        for batch in first if peek else chain(first, rest) if size is None else batches(source):
+            yield Block(batch, done + 1, done=(done := done + len(batch)))
+
+    return Reader("objects", _decode_objects, blocks, size=size, open_keys=True)
+
+
+def by_row(columns: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _decode_objects(block: Block, wanted: Collection[str] | None) -> ObjectRecords:
+    return ObjectRecords(
+        [dict(item) if isinstance(item, Mapping) else {"text": item} for item in block.data]
+    )

@@ -1,0 +1,154 @@
+"""Parquet. A Parquet input keeps its types. Any other column has one if all its values share it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import date, datetime, time
+from pathlib import Path
+from types import NoneType
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from senticli.cells import cell_text
+from senticli.errors import SenticliError
+from senticli.formats.blocks import BLOCK_RECORDS, Block, Position
+from senticli.formats.memory import ColumnRecords
+from senticli.formats.records import Hints, Reader, Records
+from senticli.formats.streams import Stream
+from senticli.formats.writer import (
+    CodedColumn,
+    OutputBlock,
+    Titles,
+    Writer,
+    columns_of,
+    replace_surrogates,
+)
+
+#: The mixes of Python types that have an Arrow type. Any other column is text, JSON if nested.
+_TYPED = [set(), {str}, {bool}, {int}, {float}, {int, float}, {datetime}, {date}, {time}]
+
+_ROW_GROUP_BYTES = 32 << 20
+
+
+def open_parquet(stream: Stream, hints: Hints) -> Reader:
+    """Open a Parquet file, to be read a batch at a time."""
+
+    def damaged(error: Exception) -> SenticliError:
+        cause = str(error).partition("\n")[0]
+        return SenticliError(f"{stream.name} is a damaged or unfinished Parquet file.\n{cause}")
+
+    source = stream.whole() if stream.packed or stream.size is None else stream.path
+    try:
+        # Buffered, or each column of a row group is read whole, however large the group.
+        file = pq.ParquetFile(source, buffer_size=1 << 18, pre_buffer=False)
+    except (pa.ArrowException, OSError) as error:
+        raise damaged(error) from None
+
+    def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
+        done = 0
+        try:
+            for batch in file.iter_batches(500 if peek else BLOCK_RECORDS, use_threads=False):
+                yield Block(batch, done + 1, done=(done := done + len(batch)))
+        except (pa.ArrowException, OSError) as error:
+            raise damaged(error) from None
+        if peek and not done:
+            yield Block(pa.RecordBatch.from_pylist([], file.schema_arrow), 1)
+
+    return Reader("parquet", ColumnRecords, blocks, size=file.metadata.num_rows)
+
+
+class ParquetWriter(Writer):
+    def encode(self, records: Records, fields: list[CodedColumn]) -> OutputBlock:
+        if isinstance(records, ColumnRecords) and self.source_format == "parquet":
+            table = dict(zip(records.keys(), records.table.columns, strict=True))
+        else:
+            table = columns_of(records)
+            if self.source_format == "xlsx":  # where a blank cell is "" in a column of any type
+                table = {k: [None if c == "" else c for c in cells] for k, cells in table.items()}
+            table = {name: _array(cells, records.counts) for name, cells in table.items()}
+        for field in fields:
+            values = _array(field.values, Counter()).take(field.codes)
+            table[field.name] = values.cast(pa.float64() if field.is_probability else pa.string())
+        return _part(list(table.values()), list(table))
+
+    def assemble(
+        self, parts: Callable[[], Iterable[OutputBlock]], header: Titles, file: IO[bytes]
+    ) -> None:
+        types = _common_types(parts())
+        schema = pa.schema(
+            [(replace_surrogates(name, Counter()), types.get(name, "string")) for name in header]
+        )
+        with pq.ParquetWriter(file, schema) as output:
+            group: list[pa.RecordBatch] = []
+            for part in parts():
+                arrays = _arrays(part)
+                blank = pa.nulls(len(arrays[part.columns[-1]]))
+                columns = zip(header, schema.types, strict=True)
+                cast = [_cast(arrays.get(name, blank), kind) for name, kind in columns]
+                group.append(pa.record_batch(cast, schema=schema))
+                if sum(batch.nbytes for batch in group) > _ROW_GROUP_BYTES:
+                    output.write_table(pa.Table.from_batches(group))
+                    group = []
+            if group:
+                output.write_table(pa.Table.from_batches(group))
+
+    def reread(self, path: Path, columns: list[str], records: int) -> Iterator[OutputBlock]:
+        with pq.ParquetFile(path) as file:
+            for batch in file.iter_batches(BLOCK_RECORDS):
+                if records > 0:
+                    yield _part(batch[:records].columns, columns)
+                records -= len(batch)
+
+
+def _array(cells: list[Any], counts: Counter[str]) -> pa.Array:
+    if set(map(type, cells)) - {NoneType} in _TYPED:
+        with suppress(pa.ArrowException, OverflowError, UnicodeEncodeError):
+            return pa.array(cells)
+    texts = [
+        None if cell is None else replace_surrogates(cell_text(cell), counts) for cell in cells
+    ]
+    return pa.array(texts, pa.string())
+
+
+def _part(arrays: list[pa.Array], columns: list[str]) -> OutputBlock:
+    batch = pa.record_batch(arrays, list(map(str, range(len(arrays)))))
+    buffer = pa.BufferOutputStream()
+    with pa.ipc.new_stream(buffer, batch.schema) as stream:
+        stream.write_batch(batch)
+    return OutputBlock(buffer.getvalue().to_pybytes(), columns)
+
+
+def _arrays(part: OutputBlock) -> dict[str, pa.Array]:
+    batch = pa.ipc.open_stream(part.data).read_next_batch()
+    return dict(zip(part.columns, batch.columns, strict=True))
+
+
+def _common_types(parts: Iterable[OutputBlock]) -> dict[str, pa.DataType]:
+    """For each column, the type that holds the values of all parts without loss."""
+    found: dict[str, set[pa.DataType]] = {}
+    inexact = set()  # columns with an integer that a float would round
+    for part in parts:
+        for name, array in _arrays(part).items():
+            if array.type != pa.null():
+                found.setdefault(name, set()).add(array.type)
+            if array.type == pa.int64():
+                try:
+                    array.cast(pa.float64())
+                except pa.ArrowInvalid:
+                    inexact.add(name)
+    common = {}
+    for name, types in found.items():
+        if types == {pa.int64(), pa.float64()} and name not in inexact:
+            types = {pa.float64()}
+        common[name] = types.pop() if len(types) == 1 else pa.string()
+    return common
+
+
+def _cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    if array.type == pa.null():
+        return pa.nulls(len(array), kind)
+    if kind == pa.string() and array.type != kind:
+        return pa.array([v if v is None else cell_text(v) for v in array.to_pylist()], kind)
+    return array.cast(kind)

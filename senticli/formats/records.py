@@ -1,0 +1,144 @@
+"""Records: a block once it is parsed. Values are still as the file has them."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import msgspec
+
+from senticli import column_names
+from senticli.formats.blocks import Block, Position
+
+if TYPE_CHECKING:
+    from senticli.formats.csv_dialect import Dialect
+    from senticli.formats.rows import Header
+
+
+class Reject(NamedTuple):
+    """A line that is no record."""
+
+    line: int
+    cause: str
+    data: bytes  # as in the file, up to its last line feed
+
+
+class Records(ABC):
+    """`counts` add up over blocks and files; `Notes` puts them into words."""
+
+    def __init__(self) -> None:
+        self.rejects: list[Reject] = []
+        self.counts: Counter[str] = Counter()
+        self.damaged = False  # whether a string may hold a lone surrogate
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def column(self, name: str) -> list[Any]:
+        """The value in each record, or None. `a.b` reaches into an object."""
+
+    @abstractmethod
+    def values(self) -> list[dict[str, Any]]:
+        """Each whole record, exactly. A byte that didn't decode is U+DC80 to U+DCFF."""
+
+    def keys(self) -> list[str]:
+        """All the keys of `values`, in the order in which they first appear."""
+        return list(dict.fromkeys(key for record in self.values() for key in record))
+
+    def among(self, wanted: Collection[str]) -> list[str]:
+        """Those of `wanted` that some record has as a key."""
+        return [key for key in self.keys() if key in wanted]
+
+    def sample(self) -> dict[str, list[Any]]:
+        """Some values of every column, nested ones too, to recognize the columns by."""
+        return flatten(self.values())
+
+
+class Decoder(Protocol):
+    """The part of a format that runs in workers, so it is small and picklable."""
+
+    def __call__(self, block: Block, wanted: Collection[str] | None) -> Records:
+        """`wanted` names the columns that will be asked for, where that saves time."""
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user said about a file, for a format that can't tell by itself."""
+
+    text_column: str | None = None
+    sheet: str | None = None
+    of_users: bool = False  # whether it is a users table, which has no text
+
+
+@dataclass
+class Reader:
+    """A source, opened in its format."""
+
+    format: str
+    decoder: Decoder
+    #: (start, only peeking) -> blocks. Formats made of lines start there; others ignore it.
+    blocks: Callable[[Position | None, bool], Iterator[Block]]
+    newline: bytes | None = None  # of a format made of lines
+    size: int | None = None  # in records, where they are counted beforehand
+    notes: list[str] = field(default_factory=list)
+    header: "Header | None" = None  # of a table
+    dialect: "Dialect | None" = None  # of delimited text
+    encoding: str | None = None  # of a text file
+    open_keys: bool = False  # whether a later record may have keys that the first ones lack
+
+
+def dig(values: Iterable[Any], path: Iterable[str]) -> list[Any]:
+    """What each value holds under the keys of `path`, or None."""
+    found = list(values)
+    for key in path:
+        try:
+            found = list(map(dict.get, found, repeat(key)))
+        except TypeError:
+            found = [_item(value, key) for value in found]
+    return found
+
+
+def as_object(value: Any) -> Any:
+    """A table that was made from JSON has a nested object, such as the user, in one cell."""
+    if isinstance(value, str) and value.startswith('{"'):
+        with suppress(ValueError, RecursionError):
+            return msgspec.json.decode(value)
+    return value
+
+
+def _item(value: Any, key: str) -> Any:
+    value = as_object(value)
+    if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+        return value[int(key)]
+    return value.get(key) if isinstance(value, dict) else None
+
+
+def nested_column(top: Callable[[str], list[Any]], name: str) -> list[Any]:
+    """Column `a.b` is key b of `top("a")`, unless a flattened export has the dot in its key."""
+    first, *rest = name.split(".")
+    values = dig(top(first), rest) if rest else top(name)
+    return top(name) if rest and values.count(None) == len(values) else values
+
+
+def flatten(records: list[dict[str, Any]], depth: int = 4) -> dict[str, list[Any]]:
+    """Dotted column -> its values other than None, in the first records that have it."""
+    columns: dict[str, list[Any]] = {}
+    for key in dict.fromkeys(key for record in records for key in record):
+        values = [value for value in dig(records, [key]) if value is not None][:500]
+        values = values if column_names.is_text(str(key)) else list(map(as_object, values))
+        objects = [value for value in values if _is_object(value)] if depth else []
+        if len(objects) < len(values) or not objects:
+            columns[str(key)] = [value for value in values if not (objects and _is_object(value))]
+        if objects:
+            inner = flatten(objects, depth - 1)
+            columns |= {f"{key}.{name}": cells for name, cells in inner.items()}
+    return columns
+
+
+def _is_object(value: Any) -> bool:
+    # MongoDB wraps a plain value as {"$numberInt": "664"}.
+    return isinstance(value, dict) and not str(next(iter(value), "$")).startswith("$")

@@ -1,0 +1,180 @@
+"""The bytes of a file or a pipe: unpacked, as they were at the start, and in a known encoding."""
+
+import codecs
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from senticli.errors import SenticliError
+from senticli.formats import limits
+
+STANDARD_INPUT = Path("-")
+
+_CHUNK = limits.MEGABYTE
+_GZIP = b"\x1f\x8b"
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "gb18030", "big5", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+
+#: People name the older encoding, and their files use the characters that were added to it.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "utf-8-sig": "utf-8", "ascii": "utf-8"}
+
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
+
+#: An accent or a curly quote stands alone among letters. A Chinese character is two bytes.
+_WESTERN = re.compile(
+    rb"(?<=[A-Za-z]{2})[\x80-\xff](?![\x80-\xff])"
+    rb"|(?<![\x80-\xff])[\x80-\xff](?=[ -?\r\n]|[A-Za-z][A-Za-z ])"
+    rb"|(?<![\x80-\xff])[\x85\x91-\x97](?=[ -~][ -~\r\n])"
+)
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def suffix(path: Path) -> str:
+    """`.csv` for both `a.CSV` and `a.csv.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def undecodable(text: str) -> int:
+    """How many bytes `errors="surrogateescape"` had to keep as they were."""
+    return len(_UNDECODED.findall(text))
+
+
+class Stream:
+    """A file can be read any number of times. A pipe is read once, but for what was peeked at."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.path = path
+        self.name = "Standard input" if path == STANDARD_INPUT else str(path)
+        is_file = path != STANDARD_INPUT and path.is_file()
+        self.size = path.stat().st_size if is_file else None
+        self.done = 0  # bytes of the file itself, for progress
+        self.packed = False
+        self._given = encoding
+        self._pipe = None if is_file else self._read()
+        self._peeked: list[bytes] = []
+
+    def chunks(self, peek: bool = False) -> Iterator[bytes]:
+        if self._pipe is None:
+            yield from self._read()
+            return
+        yield from self._peeked.copy()
+        for chunk in self._pipe:
+            if peek:
+                self._peeked.append(chunk)
+            yield chunk
+
+    def _read(self) -> Iterator[bytes]:
+        piped = self.path == STANDARD_INPUT
+        source: Any = nullcontext(sys.stdin.buffer) if piped else self.path.open("rb")
+        with source as file:
+            file = file if hasattr(file, "peek") else io.BufferedReader(file)
+            self.packed = file.peek(2).startswith(_GZIP)
+            unpacked = gzip.GzipFile(fileobj=file) if self.packed else file
+            left = sys.maxsize if self.size is None or self.packed else self.size
+            try:
+                while chunk := unpacked.read(min(_CHUNK, left)):
+                    left -= len(chunk)
+                    self.done = 0 if self.size is None else file.tell()
+                    yield chunk
+            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+                raise SenticliError(
+                    f"{self.name} is a damaged or unfinished gzip file ({error}).\n"
+                    "Fetch it again, or unpack what is whole and give that."
+                ) from None
+
+    def whole(self) -> IO[bytes]:
+        """For the formats that are read from their end."""
+        if self.size is not None and not self.packed:
+            return self.path.open("rb")
+        from tempfile import TemporaryFile
+
+        copy = TemporaryFile()  # noqa: SIM115 (the caller closes it)
+        for chunk in self.chunks():
+            copy.write(chunk)
+            if copy.tell() > limits.UNPACKED_BYTES:
+                copy.close()
+                raise limits.too_large_unpacked(self.name)
+        copy.seek(0)
+        return copy
+
+    @cached_property
+    def start(self) -> bytes:
+        return next(self.chunks(peek=True), b"")
+
+    @cached_property
+    def head(self) -> bytes:
+        """The first chunk of `text`, without a byte order mark."""
+        head = next(self.text(peek=True), b"")
+        return head.removeprefix("\ufeff".encode(self.text_encoding, "ignore"))
+
+    @cached_property
+    def encoding(self) -> str:
+        """The file's own encoding."""
+        sample = self._telling_bytes()
+        name = codecs.lookup(self._given or _detect(sample)).name
+        name = _SUPERSETS.get(name, name)
+        bad, beyond_ascii = _damage(sample, name)
+        nulls = sample.decode(name, "ignore").count("\0")
+        if bad > max(10, beyond_ascii / 4) or nulls > max(10, len(sample) / 10):
+            raise SenticliError(
+                f"{self.name} is not text in {name}, nor a workbook or a Parquet file.\n"
+                "If it is text, name its encoding, as in --encoding gb18030."
+            )
+        return name
+
+    def _telling_bytes(self) -> bytes:
+        if self.start.count(0, 0, 4096) > 1:
+            return self.start[:4096]
+        # ASCII reads the same in every candidate, so go by what follows it.
+        for chunk in islice(self.chunks(peek=True), 1 if self.size is None else 32):
+            if not chunk.isascii():
+                first = len(chunk) - len(chunk.lstrip(bytes(range(128))))
+                return chunk[max(first - 2, 0) :][:4096]
+        return b""
+
+    @property
+    def text_encoding(self) -> str:
+        """The encoding of `text`, in which a line end or a quote is always its ASCII byte."""
+        return self.encoding if '\n"'.encode(self.encoding) == b'\n"' else "utf-8"
+
+    def text(self, peek: bool = False) -> Iterator[bytes]:
+        if self.text_encoding == self.encoding:
+            return self.chunks(peek)
+        return map(str.encode, codecs.iterdecode(self.chunks(peek), self.encoding, "replace"))
+
+
+def _damage(sample: bytes, encoding: str) -> tuple[int, int]:
+    """How many characters beyond ASCII don't decode, and how many there are."""
+    text = sample.decode(encoding, "replace")
+    written = sample.decode(encoding, "ignore").count("\ufffd")
+    return text.count("\ufffd") - written, len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _detect(sample: bytes) -> str:
+    # chardet rules out an encoding for one bad byte, and real exports have some. Text in any
+    # other encoding is mostly bad as UTF-8.
+    bad, beyond_ascii = _damage(sample, "utf-8")
+    if bad <= beyond_ascii / 4 and sample.count(0) <= len(sample) / 50:
+        return "utf-8"
+    # Windows-1252 fits any bytes, and often is also valid GBK, so chardet can't weigh it.
+    if 0 not in sample and 2 * len(_WESTERN.findall(sample)) > len(_BEYOND_ASCII.findall(sample)):
+        return "cp1252"
+    import chardet
+
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="gb18030")
+    return found["encoding"] or "utf-8"
+
+
+def read_text(path: Path) -> str:
+    """A small text file, such as a word list, in any encoding that an export may have."""
+    stream = Stream(path)
+    return b"".join(stream.chunks()).decode(stream.encoding, "replace").removeprefix("\ufeff")

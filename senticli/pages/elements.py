@@ -1,0 +1,81 @@
+"""What a page is made of. Every string in an element is shown as text, never read as HTML."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Figure = dict[str, Any]  # plotly's {"data": [...], "layout": {...}}
+
+
+@dataclass
+class Text:
+    text: str
+    style: str = ""  # "note" is small print, "caveat" stands out, "cite" is for copying
+
+
+@dataclass
+class Card:
+    """A headline figure."""
+
+    value: str
+    label: str
+    detail: str = ""
+    color: str = ""
+
+
+@dataclass
+class Chart:
+    figure: Figure
+    title: str = ""
+
+
+@dataclass
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    title: str = ""
+    formats: Sequence[str] = ()  # a format spec per column, such as ".1%", for its numbers
+    left: int = 1  # the columns after these are aligned right
+    muted: Collection[int] = ()  # rows to play down
+    folded: bool = False  # hidden until its title is clicked
+
+    def cells(self, row: Sequence[Any]) -> list[str]:
+        """A row as it is shown."""
+        specs = [*self.formats, *[""] * (len(row) - len(self.formats))]
+        return [
+            "–" if value is None else value if isinstance(value, str) else format(value, spec)
+            for value, spec in zip(row, specs, strict=True)
+        ]
+
+
+@dataclass
+class Tags:
+    title: str
+    tags: Sequence[str]
+    color: str = ""
+
+
+@dataclass
+class Quotes:
+    title: str
+    quotes: Sequence[tuple[str, str]]  # the text, and a line about it
+    color: str = ""
+
+
+@dataclass
+class Grid:
+    """Elements side by side, or one under another where the window is narrow."""
+
+    elements: Sequence["Element"]
+    size: str = "wide"  # the least width of a cell: "wide", "medium" or "narrow"
+
+
+@dataclass
+class Section:
+    """A heading and its elements. Sections at the top of a page are listed in its contents."""
+
+    title: str
+    elements: Sequence["Element"]
+
+
+Element = Text | Card | Chart | Table | Tags | Quotes | Grid | Section

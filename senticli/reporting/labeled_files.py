@@ -1,0 +1,205 @@
+"""Files that `label` wrote, read as it read their inputs: OUT.meta.json says how."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from senticli.attributes import zone_named
+from senticli.column_names import author_of_file
+from senticli.errors import SenticliError, UsageError, listing, unknown
+from senticli.exports import (
+    Export,
+    ReadOptions,
+    as_paths,
+    find_column,
+    find_inputs,
+    input_paths,
+    open_exports,
+)
+from senticli.fields import CONFIDENCE, PREFIX, PROBABILITY, SKIPPED, find_prefixes
+from senticli.formats import SUFFIXES, suffix
+from senticli.labeling import meta_path, read_meta
+from senticli.model import find_model
+from senticli.registry import BUILTIN, registry
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    """A model that made labels."""
+
+    fingerprint: str
+    name: str = field(compare=False)  # without its folder, which is no business of a client's
+    targets: dict[str, list[str]] = field(compare=False)
+    attributes: list[str] = field(compare=False)
+    place: Any = field(compare=False)  # what `load` finds it by
+
+    @classmethod
+    def at(cls, place: Any) -> "ModelRecord":
+        """Describe the model of a name or a folder, as it is now."""
+        info = find_model(place)
+        name = info.folder.name if info.folder and not info.is_named else info.name
+        return cls(info.fingerprint, name, info.targets, info.attributes, place)
+
+    @property
+    def is_shipped(self) -> bool:
+        """Whether it came with this or an earlier release, and so learned from no user's sheet."""
+        return self.place in registry().names("model", BUILTIN)
+
+    @property
+    def is_at_hand(self) -> bool:
+        """Whether the same model is still where it was."""
+        try:
+            return ModelRecord.at(self.place) == self
+        except SenticliError:
+            return False
+
+
+@dataclass
+class PredictionColumns:
+    """The columns of one file that hold predictions."""
+
+    labels: dict[str, str]  # target -> column
+    skipped: str
+
+    @property
+    def confidence(self) -> dict[str, str]:
+        return {target: column + CONFIDENCE for target, column in self.labels.items()}
+
+
+class LabeledFiles:
+    def __init__(
+        self,
+        sources: Any,
+        options: ReadOptions,
+        prefix: str | None = None,
+        model: Any = None,
+    ) -> None:
+        given = as_paths(sources)
+        self.paths = find_inputs(chain(*map(_labeled_in, given))) if given else []
+        self.notes: list[str] = []
+        self._prefix = prefix
+        self._metas = {path: meta for path in self.paths if (meta := read_meta(path))}
+        self.rejected = sum(meta["counts"]["rejected"] for meta in self._metas.values())
+        self.models = self._models(model)
+
+        recorded = [meta["options"] for meta in self._metas.values()]
+        zones = (then.get("timezone") for then in recorded)
+        options = replace(options, timezone=options.timezone or next(zones, None))
+        self.zone = zone_named(options.timezone)
+        #: Every file that is read.
+        self.inputs = input_paths(
+            self.paths, options.users, *(then.get("users") for then in recorded)
+        )
+        self._exports = self._open(sources, options)
+        self.first = next(self._exports)
+        self.targets = list(self.fields(self.first).labels)
+
+    def exports(self) -> Iterator[Export]:
+        """Each file that holds anything. They can be gone through once."""
+        return chain([self.first], self._exports)
+
+    def fields(self, export: Export) -> PredictionColumns:
+        meta = self._metas.get(export.path or Path(), {})
+        prefix = self._prefix if self._prefix is not None else meta.get("prefix")
+        prefix = _guess_prefix(export) if prefix is None else prefix
+        names = [name.removeprefix(prefix) for name in export.columns if name.startswith(prefix)]
+        targets = [name for name in names if name + CONFIDENCE in names] or [
+            name for name in names if prefix and name != SKIPPED and PROBABILITY not in name
+        ]
+        if not targets:
+            raise SenticliError(
+                f"{export.name} has no labels, such as {prefix}sentiment. Run `senticli label` "
+                f"first, or pass --prefix.\nIts columns: {listing(export.columns)}."
+            )
+        return PredictionColumns({target: prefix + target for target in targets}, prefix + SKIPPED)
+
+    def column(self, name: str, other_choices: Iterable[str]) -> str:
+        """The column of the posts, or of their users table, that a user means."""
+        columns = self.first.all_columns
+        if column := find_column(name, columns):
+            return column
+        raise unknown("column", name, dict.fromkeys([*other_choices, *columns]))
+
+    def known_classes(self, target: str) -> list[str]:
+        """The model's, in its order, which also include those that it never chose."""
+        start = self.fields(self.first).labels[target] + PROBABILITY
+        columns = [
+            name.removeprefix(start) for name in self.first.columns if name.startswith(start)
+        ]
+        of_models = chain(*(model.targets.get(target, ()) for model in self.models))
+        return list(dict.fromkeys(of_models)) or columns
+
+    def _models(self, named: Any) -> list[ModelRecord]:
+        models = []
+        for meta in self._metas.values():
+            if self._prefix in (None, meta["prefix"]):
+                model = meta["model"]
+                place = model.get("path") or model["name"]
+                name = PureWindowsPath(place).name if "path" in model else place
+                facts = (model["fingerprint"], name, model["targets"], model["attributes"])
+                models.append(ModelRecord(*facts, place))
+        if named is not None:
+            chosen = ModelRecord.at(named)
+            if chosen in models:  # it has moved, and the files say which attributes it read
+                models.insert(0, replace(models[models.index(chosen)], place=named))
+            elif not models:
+                models = [chosen]
+            elif not any(model.is_shipped and model.place == named for model in models):
+                raise UsageError(f"These posts were labeled by {models[0].name}, not by {named}.")
+        models = list(dict.fromkeys(models))
+        if len(models) > 1:
+            self.notes.append("Different models labeled these files, so they may not compare.")
+        return models
+
+    def _open(self, sources: Any, options: ReadOptions) -> Iterator[Export]:
+        # Files that are read alike share one copy of the users table.
+        runs = groupby(self.paths, lambda path: self._options(path, options))
+        found = False
+        for alike, paths in runs if self.paths else [(options, None)]:
+            for export in open_exports(list(paths) if paths else sources, alike):
+                if not export.empty:
+                    found = True
+                    yield export
+        if not found:
+            raise SenticliError("The labeled input holds no posts.")
+
+    def _options(self, path: Path, given: ReadOptions) -> ReadOptions:
+        if path not in self._metas:
+            return given
+        meta = self._metas[path]
+        then = meta["options"]
+        users = then.get("users")
+        if given.users is None and users and not Path(users).is_file():
+            self.notes.append(f"The users table {users} is gone. Name it with --users to join it.")
+            users = None
+        chosen = ReadOptions(then.get("text_column"), then.get("map") or {}).chosen
+        if "text" in chosen:  # it may have been a position
+            chosen["text"] = meta["columns"]["text"]
+        users = users if given.users is None else given.users
+        # Some crawlers name the file after its author, and the output may have lost that name.
+        first, *others = meta["inputs"] or [""]
+        named = meta["columns"].get("author") == "(file name)" and not others
+        author = author_of_file(first) if named else None
+        return replace(
+            given, text_column=None, map=chosen | given.chosen, users=users, author=author
+        )
+
+
+def _labeled_in(path: Path) -> list[Path]:
+    """The reverse of what `label` takes from a folder."""
+    if not path.is_dir():
+        return [path]
+    files = sorted(file for file in path.rglob("*") if suffix(file) in SUFFIXES)
+    named = (file for file in files if file.name.partition(".labeled")[2] in SUFFIXES)
+    if found := sorted({*named, *(file for file in files if meta_path(file).is_file())}):
+        return found
+    raise SenticliError(f"The folder {path} holds no labeled files. Run `senticli label` first.")
+
+
+def _guess_prefix(export: Export) -> str:
+    prefixes = find_prefixes(export.columns)
+    if len(prefixes) > 1 and PREFIX not in prefixes:
+        raise UsageError(f"{export.name} was labeled more than once. Pass --prefix {prefixes[-1]}.")
+    return prefixes[0] if len(prefixes) == 1 else PREFIX

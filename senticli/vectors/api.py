@@ -1,0 +1,145 @@
+"""`senticli.embed`: exports -> a file of vectors, without holding the posts in memory."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from tempfile import TemporaryFile
+from typing import IO, Annotated, Any
+
+import msgspec
+import numpy as np
+
+from senticli.errors import SenticliError, UsageError, unknown
+from senticli.exports import Notes, PostTable, input_paths, iter_tables
+from senticli.files import check_output
+from senticli.model import Preparation
+from senticli.options import (
+    Force,
+    Names,
+    Option,
+    PathName,
+    Seed,
+    SettingChanges,
+    input_files,
+    output_file,
+)
+from senticli.posts import ATTRIBUTES, named_attributes
+from senticli.progress import Listener
+from senticli.reading import read_options
+from senticli.registry import registry
+from senticli.settings import PartSettings, apply_settings
+from senticli.text import clean_block
+from senticli.vectors.files import Vectors, write_vectors
+from senticli.vectors.glove import train_glove
+from senticli.vectors.word2vec import attribute_vectors, train_word2vec
+
+_EPOCHS = {"word2vec": 5, "glove": 15}
+_WIDEST = 4096
+
+
+def embed(
+    data: Annotated[Any, input_files("Files of posts; they need no labels.")],
+    output: Annotated[PathName | None, output_file("Text, or binary if it ends in .bin.")] = None,
+    *,
+    method: Annotated[
+        str, Option("Skip-gram, or the paper's GloVe.", "word2vec|glove", parse=str.lower)
+    ] = "word2vec",
+    attrs: Annotated[
+        Names, Option("Add vectors of these attributes' tokens.", "A,B|all|none", typed_as=str)
+    ] = "none",
+    width: Annotated[int, Option("Numbers in each vector.", "N", least=1)] = 64,
+    window: Annotated[int, Option("Words on either side.", "N", least=1)] = 5,
+    epochs: Annotated[int | None, Option("5 if unset; 15 for GloVe.", "N", least=1)] = None,
+    min_count: Annotated[int, Option("Leave out words that are rarer.", "N", least=1)] = 2,
+    segmenter: Annotated[str, Option("As for `train`.", "S")] = "rjieba",
+    settings: SettingChanges = None,
+    seed: Seed = 0,
+    workers: Annotated[
+        int, Option("word2vec's threads. Only 1 repeats exactly.", "N", least=1)
+    ] = 1,
+    force: Force = False,
+    listener: Listener | None = None,
+    **reading: Any,
+) -> Vectors:
+    """Train vectors on files, a DataFrame or texts, and save them if `output` is given.
+
+    The arguments are the options of `senticli embed`; `settings` is its --set. With `attrs`, the
+    vectors of those attributes' tokens follow the words'.
+    """
+    listener, options = listener or Listener(), read_options(embed, reading)
+    named = named_attributes(attrs)
+    if method not in _EPOCHS:
+        raise unknown("method", method, _EPOCHS)
+    rounds = _EPOCHS[method] if epochs is None else epochs
+    if min(width, window, rounds, min_count, workers) < 1:
+        raise UsageError("width, window, epochs, min_count and workers must be at least 1.")
+    if width > _WIDEST:
+        raise UsageError(f"--width takes at most {_WIDEST}.")
+    part = PartSettings.of(registry().segmenter(segmenter))
+    apply_settings([part], settings or {})
+    path = check_output(output, (), input_paths(data, options.users), force) if output else None
+
+    wanted = ATTRIBUTES if named is None else named
+    prepare = Preparation(wanted, segmenter=segmenter, segmenter_settings=part.values)
+    done = count(1)
+    common: dict[str, Any] = {"width": width, "min_count": min_count, "seed": seed}
+    on_text = {**common, "window": window, "epochs": rounds}
+    on_text["on_epoch"] = lambda: listener.progress("Training", next(done), rounds)
+    with TemporaryFile() as words_file, TemporaryFile() as tokens_file:
+        words, tokens = _Spool(words_file), _Spool(tokens_file)
+        filled = _segment(iter_tables(data, options, wanted), prepare, words, tokens, listener)
+        if absent := [name for name in named or () if name not in filled]:
+            raise SenticliError(f"No post has a value for '{absent[0]}'. Leave it out of --attrs.")
+        if method == "glove":
+            vectors = train_glove(words, **on_text)
+        else:
+            vectors = train_word2vec(words, **on_text, workers=workers)
+        if not vectors.words:
+            raise SenticliError(
+                f"No word occurs {min_count} times. Give more posts, or a lower --min-count."
+            )
+        if filled:
+            more = attribute_vectors(tokens, **common, workers=workers)
+            listener.note(f"Added {len(more.words):,} tokens of {', '.join(filled)}.")
+            vectors = Vectors(vectors.words + more.words, np.vstack([vectors.matrix, more.matrix]))
+    if path:
+        write_vectors(vectors, path)
+    return vectors
+
+
+class _Spool:
+    """Sentences on disk: each epoch reads them again, and segmenting them once is enough."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def add(self, sentences: Iterable[Sequence[str]]) -> None:
+        self._file.writelines(msgspec.json.encode(sentence) + b"\n" for sentence in sentences)
+
+    def __iter__(self) -> Iterator[list[str]]:
+        self._file.seek(0)
+        return map(msgspec.json.decode, self._file)
+
+
+def _segment(
+    tables: Iterable[PostTable],
+    prepare: Preparation,
+    words: _Spool,
+    tokens: _Spool,
+    listener: Listener,
+) -> list[str]:
+    """Fill the spools. Returns the attributes that any post has."""
+    notes, posts, filled = Notes(), 0, set()
+    for table in tables:
+        if table and not posts:
+            prepare.chinese = clean_block(table.posts.texts).is_chinese()
+        prepared = prepare(table.posts)
+        words.add(prepared.words)
+        tokens.add(zip(*prepared.tokens.values(), strict=True))
+        posts += len(table)
+        filled |= {
+            n for n, values in prepared.attributes.items() if values.count(None) < len(table)
+        }
+        notes.add(table.notes)
+    for note in [*notes.lines(), f"Read {posts:,} posts."]:
+        listener.note(note)
+    return [name for name in prepare.attributes if name in filled]

@@ -1,0 +1,115 @@
+"""GloVe (Pennington, Socher and Manning, 2014) on word ids, in numpy.
+
+It minimizes the sum of f(X_ij) (w_i . c_j + b_i + b_j - log X_ij)^2 over the pairs of words that
+occur together, where X counts co-occurrences and f(x) = min(1, x / x_max)^(3/4).
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from senticli.vectors.files import Sentences, Vectors
+
+if TYPE_CHECKING:
+    from scipy.sparse import coo_array, csr_array
+
+X_MAX = 10  # the paper's 100 suits billions of words; its authors use 10 on millions
+RATE = 0.1
+_SENTENCES_AT_ONCE = 50_000
+_PAIRS_AT_ONCE = 16_384
+
+
+def train_glove(
+    sentences: Sentences,
+    *,
+    width: int = 64,
+    window: int = 5,
+    epochs: int = 15,
+    min_count: int = 2,
+    seed: int = 0,
+    on_epoch: Callable[[], None] = lambda: None,
+) -> Vectors:
+    """GloVe, the paper's matrix P. Memory grows with the distinct pairs of words."""
+    counts = Counter(word for sentence in sentences for word in sentence)
+    words = [word for word, count in counts.most_common() if count >= min_count]
+    if not words:
+        return Vectors([], np.zeros((0, width), np.float32))
+    ids = {word: index for index, word in enumerate(words)}
+    rows = ([ids[word] for word in sentence if word in ids] for sentence in sentences)
+    matrix = factorize(cooccurrences(rows, len(words), window), width, epochs, seed, on_epoch)
+    return Vectors(words, matrix)
+
+
+def cooccurrences(sentences: Iterable[list[int]], words: int, window: int) -> "csr_array":
+    """X, which is symmetric: two words of a sentence that stand d apart count 1/d."""
+    from scipy.sparse import csr_array
+
+    counts = csr_array((words, words), dtype=np.float32)
+    remaining = iter(sentences)
+    while chunk := list(islice(remaining, _SENTENCES_AT_ONCE)):
+        ids = np.fromiter(chain.from_iterable(chunk), np.int32)
+        owner = np.repeat(np.arange(len(chunk)), [len(sentence) for sentence in chunk])
+        for distance in range(1, min(window + 1, max(map(len, chunk)))):
+            left = np.flatnonzero(owner[:-distance] == owner[distance:])
+            shares = np.full(len(left), 1 / distance, np.float32)
+            counts += csr_array((shares, (ids[left], ids[left + distance])), shape=counts.shape)
+    return counts + counts.T
+
+
+def factorize(
+    counts: "csr_array", width: int, epochs: int, seed: int, on_epoch: Callable[[], None]
+) -> np.ndarray:
+    """The vectors w + c, as [words, width]."""
+    random = np.random.default_rng(seed)
+    words, contexts = (_Table(counts.shape[0], width, random) for _ in range(2))
+    pairs = counts.tocoo()
+    parts = np.array_split(random.permutation(pairs.nnz), pairs.nnz // _PAIRS_AT_ONCE + 1)
+    batches = [_Batch(pairs, part) for part in parts if len(part)]
+    for _ in range(epochs):
+        for index in random.permutation(len(batches)):
+            batches[index].descend(words, contexts)
+        on_epoch()
+    return words.vectors + contexts.vectors
+
+
+class _Table:
+    """A vector and a bias per word, trained by AdaGrad with one step size for each."""
+
+    def __init__(self, words: int, width: int, random: np.random.Generator) -> None:
+        self.vectors = (random.random((words, width), np.float32) - 0.5) / width
+        self.biases = np.zeros(words, np.float32)
+        self._squares = np.full((2, words), 0.1, np.float32)
+
+    def step(self, rows: np.ndarray, of_vectors: np.ndarray, of_biases: np.ndarray) -> None:
+        mean_square = np.einsum("ij,ij->i", of_vectors, of_vectors) / of_vectors.shape[1]
+        self._squares[:, rows] += mean_square, of_biases**2
+        vector_rates, bias_rates = RATE / np.sqrt(self._squares[:, rows])
+        self.vectors[rows] -= vector_rates[:, None] * of_vectors
+        self.biases[rows] -= bias_rates * of_biases
+
+
+class _Batch:
+    """Some pairs, as a sparse matrix of their own words, so a product sums each word's gradient."""
+
+    def __init__(self, pairs: "coo_array", part: np.ndarray) -> None:
+        from scipy.sparse import coo_array
+
+        self.rows, i = np.unique(pairs.row[part], return_inverse=True)
+        self.columns, j = np.unique(pairs.col[part], return_inverse=True)
+        counts = pairs.data[part]
+        self.errors = coo_array((counts, (i.astype(np.int32), j.astype(np.int32))))
+        self.weights = np.minimum(1, counts / X_MAX) ** 0.75
+        self.logs = np.log(counts)
+
+    def descend(self, words: _Table, contexts: _Table) -> None:
+        errors = self.errors
+        i, j = errors.coords
+        w, c = words.vectors[self.rows], contexts.vectors[self.columns]
+        biases = words.biases[self.rows][i] + contexts.biases[self.columns][j]
+        products = np.einsum("ij,ij->i", w.take(i, axis=0), c.take(j, axis=0))
+        errors.data = self.weights * (products + biases - self.logs)
+        words.step(self.rows, errors @ c, errors.sum(axis=1))
+        contexts.step(self.columns, errors.T @ w, errors.sum(axis=0))

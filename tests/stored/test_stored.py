@@ -1,0 +1,47 @@
+"""What users stored with an earlier release. Each folder's files were made by that release.
+
+The posts are synthetic, and the sheet's codes are their planted labels.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import senticli
+
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name(name) for name in ("format-1", "format-2"))
+
+
+@pytest.mark.parametrize(("folder", "tolerance"), [(FORMAT_1, 2e-4), (FORMAT_2, 0.02)])
+def test_a_model_gives_the_same_predictions(folder, tolerance):
+    stored = json.loads((folder / "model.json").read_text("utf-8"))
+    predictions = senticli.load(folder / "model").predict(probabilities=True, **stored["posts"])
+    assert predictions == [pytest.approx(row, abs=tolerance) for row in stored["predictions"]]
+
+
+@pytest.mark.parametrize("model", [None, "weibo"])
+def test_labels_of_earlier_weights_give_the_same_corrected_report(model):
+    expected = json.loads((FORMAT_1 / "report.json").read_text("utf-8"))
+    labeled, sheet = FORMAT_1 / "posts.labeled.csv", FORMAT_1 / "sheet.xlsx"
+    report = senticli.report(labeled, checked=sheet, model=model)
+    assert report.counts.counted == expected["counted"]
+    assert report.kappa == pytest.approx(expected["kappa"])
+    for name, share in report.corrected["sentiment"].items():
+        assert vars(share) == pytest.approx(expected["corrected"][name])
+
+
+def test_a_sheet_is_still_labeled_data():
+    assert senticli.evaluate(FORMAT_1 / "sheet.xlsx")["targets"]["sentiment"]["n"] == 20
+
+
+def test_update_with_other_weights_stops_unless_forced(cli, tmp_path):
+    shutil.copytree(FORMAT_1, tmp_path, dirs_exist_ok=True)
+    output = tmp_path / "posts.labeled.csv"
+    before = output.read_bytes()
+    update = ("label", "posts.jsonl", "-o", output.name, "--update")
+    assert "other weights of 'weibo'" in cli(*update, status=1).err
+    assert output.read_bytes() == before
+    cli(*update, "--force")
+    assert output.read_bytes() != before
