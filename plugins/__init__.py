@@ -15,21 +15,25 @@ _SHIPPED = {
 
 @hookimpl
 def senticli_extractors() -> list[Extractor]:
+    """Return the built-in feature extractors."""
     return parts.EXTRACTORS
 
 
 @hookimpl
 def senticli_classifiers() -> list[Classifier]:
+    """Return the built-in classifiers."""
     return parts.CLASSIFIERS
 
 
 @hookimpl
 def senticli_recipes() -> list[Recipe]:
+    """Return the built-in recipes."""
     return recipes.RECIPES
 
 
 @hookimpl
 def senticli_segmenters() -> list[Segmenter]:
+    """Return the built-in word segmenters."""
     return parts.SEGMENTERS
 
 

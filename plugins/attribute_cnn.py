@@ -10,6 +10,8 @@ from .encoders import AttributeEncoder
 
 
 class AttributeCNN(nn.Module):
+    """Filters over windows of a post's attribute tokens, each max-pooled."""
+
     def __init__(self, encoder: AttributeEncoder, settings: Settings) -> None:
         super().__init__()
         size, filters, slope = settings["embedding"], settings["filters"], settings["slope"]
@@ -27,6 +29,7 @@ class AttributeCNN(nn.Module):
         self.width = filters * len(self.windows)
 
     def forward(self, attributes: Tensor) -> Tensor:
+        """Return N, the vector of each post's attributes."""
         pooled = []
         for h, w in zip(self.windows, self.filters, strict=True):
             places = torch.arange(self.count, device=attributes.device)

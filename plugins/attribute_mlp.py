@@ -11,6 +11,8 @@ from .encoders import AttributeEncoder
 
 
 class AttributeMLP(nn.Module):
+    """Dense layers over the joined vectors of a post's attribute tokens."""
+
     def __init__(self, encoder: AttributeEncoder, settings: Settings) -> None:
         super().__init__()
         size, slope = settings["embedding"], settings["slope"]
@@ -25,5 +27,6 @@ class AttributeMLP(nn.Module):
         self.width = widths[-1]
 
     def forward(self, attributes: Tensor) -> Tensor:
+        """Return N, the vector of each post's attributes."""
         z = self.attribute_vectors(attributes).flatten(1)  # [batch, attributes * embedding]
         return self.layers(z)  # N = f(W z + b), layer by layer

@@ -27,6 +27,7 @@ class BiLSTM(nn.Module):
         self.width = 2 * hidden
 
     def forward(self, words: Tensor, start: tuple[State, State] | None = None) -> Tensor:
+        """Return H, the vector of each post's words. `start` has each LSTM's first state."""
         words = words.t()  # [steps, batch]
         steps = torch.arange(words.shape[0], device=words.device).unsqueeze(1)
         last = ((words != 0).sum(0, keepdim=True) - 1).clamp(min=0)  # [1, batch]

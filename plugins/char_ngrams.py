@@ -10,6 +10,8 @@ from .hashing import NgramEncoder
 
 
 class CharNgrams(nn.Module):
+    """The sum and the maximum of a post's n-gram vectors, under one hidden layer."""
+
     def __init__(self, encoder: NgramEncoder, settings: Settings) -> None:
         super().__init__()
         size, self.width = settings["embedding"], settings["hidden"]
@@ -19,6 +21,7 @@ class CharNgrams(nn.Module):
         self.dropout = settings["dropout"]
 
     def forward(self, ngrams: Tensor) -> Tensor:
+        """Return the hidden layer for each post."""
         ngrams = ngrams.flatten(1)  # [batch, characters * n]
         count = ngrams.float().clamp(max=1).sum(1, keepdim=True).clamp(min=1)  # of real ones
         if self.training and self.dropout:

@@ -21,6 +21,8 @@ def _pooled(x: Tensor) -> Tensor:
 
 
 class CharCNN(nn.Module):
+    """Convolutions and pooling over a post's characters, then two dense layers."""
+
     def __init__(self, encoder: CharacterEncoder, settings: Settings) -> None:
         super().__init__()
         size, filters, self.width = settings["embedding"], settings["filters"], settings["hidden"]
@@ -43,6 +45,7 @@ class CharCNN(nn.Module):
                 layer.bias.data.zero_()  # type: ignore[union-attr]
 
     def forward(self, characters: Tensor) -> Tensor:
+        """Return the last dense layer for each post."""
         x = self.dropout(self.character_vectors(characters)).transpose(1, 2)
         in_post = (characters != 0).unsqueeze(1).to(x.dtype)  # [batch, 1, steps]
         for layer, convolution in enumerate(self.convolutions):

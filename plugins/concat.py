@@ -18,6 +18,7 @@ class Concat(nn.Module):
         self.output_bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, branches: dict[str, Tensor]) -> Tensor:
+        """Return the logits of all classes."""
         logits: Tensor = self.output_bias
         for name, vector in branches.items():
             logits = logits + self.output[name](self.dropout(vector))  # (10) W1 H + W2 N

@@ -4,7 +4,10 @@ from torch import nn
 
 
 def table(rows: int, width: int, *, sparse: bool = True, scale: float = 0.1) -> nn.Embedding:
-    """Row 0 is padding and stays zero. Sparse gradients make a step cost only the rows it uses."""
+    """Return an embedding table whose row 0, the padding, stays zero.
+
+    Sparse gradients make a step cost only the rows that it uses.
+    """
     embedding = nn.Embedding(rows, width, padding_idx=0, sparse=sparse)
     embedding.weight.data.mul_(scale)
     return embedding

@@ -21,7 +21,7 @@ _FIRST_HAN = "\u3400"
 
 
 def _parts(word: str) -> str | list[str]:
-    """A Chinese word's characters say much about it; an English word's letters don't."""
+    """Split a Chinese word into characters, which carry meaning. Keep any other word whole."""
     word = word.strip("[]") or word
     return word if word[0] >= _FIRST_HAN else [word]
 
@@ -34,6 +34,7 @@ class WordEncoder(Encoder):
         self.words = Vocabulary(state.setdefault("words", []))
 
     def fit(self, posts: Prepared) -> None:
+        """Add the frequent words to the vocabulary, and the frequent characters of the others."""
         counts = Counter(posts.word_stream)
         least, limit = self.settings["min_count"], self.settings["max_words"]
         self.words.add_frequent(counts, least, limit)
@@ -47,6 +48,7 @@ class WordEncoder(Encoder):
         )
 
     def encode(self, posts: Prepared) -> Arrays:
+        """Return each post's word ids."""
         stream = posts.word_stream
         ids = self.words.ids(stream)
         unknown = np.flatnonzero(ids == UNKNOWN)
@@ -69,15 +71,18 @@ class AttributeEncoder(Encoder):
 
     @property
     def count(self) -> int:
+        """The number of attributes."""
         return len(self.state["missing"])
 
     def fit(self, posts: Prepared) -> None:
+        """Add the frequent tokens, and each attribute's missing token, to the vocabulary."""
         self.state["missing"] = list(map(missing_token, posts.attributes))
         self.tokens.add(self.state["missing"])
         for tokens in posts.tokens.values():
             self.tokens.add_frequent(Counter(tokens), self.settings["min_token_count"])
 
     def encode(self, posts: Prepared) -> Arrays:
+        """Return a token id for each post and attribute."""
         ids = np.stack([self.tokens.ids(tokens) for tokens in posts.tokens.values()], axis=1)
         return {"attributes": np.where(ids > UNKNOWN, ids, self.tokens.ids(self.state["missing"]))}
 
@@ -90,9 +95,11 @@ class CharacterEncoder(Encoder):
         self.alphabet = Vocabulary(state.setdefault("alphabet", []))
 
     def fit(self, posts: Prepared) -> None:
+        """Add the frequent characters to the alphabet."""
         self.alphabet.add_frequent(Counter("".join(posts.texts)), self.settings["min_count"])
 
     def encode(self, posts: Prepared) -> Arrays:
+        """Return each post's character ids."""
         lengths = np.fromiter(map(len, posts.texts), np.int64, len(posts))
         return {"characters": Ragged(self.alphabet.ids("".join(posts.texts)), lengths)}
 
@@ -101,8 +108,10 @@ class SerialEncoder(WordEncoder, AttributeEncoder):
     """Both `words` and `attributes`."""
 
     def fit(self, posts: Prepared) -> None:
+        """Learn both vocabularies."""
         WordEncoder.fit(self, posts)
         AttributeEncoder.fit(self, posts)
 
     def encode(self, posts: Prepared) -> Arrays:
+        """Return the word ids and the attribute ids."""
         return WordEncoder.encode(self, posts) | AttributeEncoder.encode(self, posts)

@@ -9,6 +9,8 @@ from .hashing import TfidfEncoder
 
 
 class FastText(nn.Module):
+    """The mean of a post's n-gram vectors."""
+
     def __init__(self, encoder: TfidfEncoder, settings: Settings) -> None:
         super().__init__()
         self.width = settings["embedding"]
@@ -16,6 +18,7 @@ class FastText(nn.Module):
         self.vectors = table(rows, self.width, scale=1 / self.width)  # A
 
     def forward(self, ngrams: Tensor) -> Tensor:
+        """Return the mean vector of each post."""
         ngrams = ngrams.flatten(1)  # [batch, characters * n]
         count = (ngrams != 0).sum(1, keepdim=True).clamp(min=1)
         return self.vectors(ngrams).sum(1) / count  # A x, for x the normalized bag of n-grams

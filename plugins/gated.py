@@ -7,6 +7,8 @@ from senticli.plugin import Settings
 
 
 class Gated(nn.Module):
+    """A classifier over a weighted sum of the projected branches."""
+
     def __init__(self, widths: dict[str, int], outputs: int, settings: Settings) -> None:
         super().__init__()
         size = settings["width"]
@@ -18,6 +20,7 @@ class Gated(nn.Module):
         self.output = nn.Linear(size, outputs)
 
     def forward(self, branches: dict[str, Tensor]) -> Tensor:
+        """Return the logits of all classes."""
         projected = [w(self.dropout(branches[name])) for name, w in self.projections.items()]
         h = torch.stack(projected, dim=1).tanh()  # [batch, branches, width]
         g = self.gate(h.flatten(1)).softmax(1)  # [batch, branches]

@@ -11,7 +11,7 @@ _ASIDE = np.uint32(1 << 21)  # just above every code point
 
 
 def hashed_ngrams(codes: np.ndarray, lengths: np.ndarray, longest: int, bits: int) -> np.ndarray:
-    """[characters, longest]: ids from 1 to 2^bits of the n-grams that start at each character."""
+    """Return the n-grams that start at each character, as [characters, longest] ids from 1."""
     last = (np.cumsum(lengths) - 1)[lengths > 0]
     ids = np.empty((len(codes), longest), np.int32)
     state, following = codes * _MIX, codes
@@ -25,7 +25,7 @@ def hashed_ngrams(codes: np.ndarray, lengths: np.ndarray, longest: int, bits: in
 
 
 def _marked_asides(text: Ragged) -> np.ndarray:
-    """Characters in a hashtag or a quote get codes of their own: they aren't the author's."""
+    """Give characters in a hashtag or a quote codes of their own: they aren't the author's."""
     codes, ends = text.values, np.cumsum(text.lengths)
     slashes = np.flatnonzero(codes == ord("/"))
     quotes = slashes[:-1][np.diff(slashes) == 1]
@@ -47,6 +47,7 @@ class NgramEncoder(Encoder):
     """`ngrams`: [posts, characters, n]. It learns nothing, and so stores nothing."""
 
     def encode(self, posts: Prepared) -> Arrays:
+        """Return the hashed n-grams of each post."""
         text, longest, bits = posts.codes, self.settings["longest"], self.settings["bits"]
         ids = hashed_ngrams(_marked_asides(text), text.lengths, longest, bits)
         return {"ngrams": Ragged(ids, text.lengths)}
@@ -62,6 +63,7 @@ class TfidfEncoder(Encoder):
         return hashed_ngrams(text.values, text.lengths, self.settings["longest"], self.BITS)
 
     def fit(self, posts: Prepared) -> None:
+        """Add the n-grams that two posts share, with their inverse document frequencies."""
         rows = np.repeat(np.arange(len(posts)), posts.codes.lengths)
         pairs = np.unique((rows[:, None] << 32) | self._hashed(posts))
         hashes, counts = np.unique(pairs & 0xFFFFFFFF, return_counts=True)
@@ -79,4 +81,5 @@ class TfidfEncoder(Encoder):
         return ids
 
     def encode(self, posts: Prepared) -> Arrays:
+        """Return the ids of each post's n-grams."""
         return {"ngrams": Ragged(self._ids.take(self._hashed(posts)), posts.codes.lengths)}

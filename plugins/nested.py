@@ -34,6 +34,7 @@ class Nested(Concat):
         self.register_buffer("signs", signs)
 
     def forward(self, branches: dict[str, Tensor]) -> Tensor:
+        """Return the logits of all classes, made consistent outside training."""
         logits = super().forward(branches)  # [batch, outputs]
         if self.training or not self.groups:
             return logits

@@ -10,6 +10,8 @@ from .encoders import WordEncoder
 
 
 class RCNN(nn.Module):
+    """Each word joined with its left and right context, projected and max-pooled."""
+
     def __init__(self, encoder: WordEncoder, settings: Settings) -> None:
         super().__init__()
         size, hidden, self.width = settings["embedding"], settings["hidden"], settings["filters"]
@@ -20,6 +22,7 @@ class RCNN(nn.Module):
         self.latent = nn.Linear(hidden + size + hidden, self.width)
 
     def forward(self, words: Tensor) -> Tensor:
+        """Return the pooled vector of each post."""
         words = words.t()  # [steps, batch]
         steps = torch.arange(words.shape[0], device=words.device).view(-1, 1, 1)
         last = ((words != 0).sum(0).view(1, -1, 1) - 1).clamp(min=0)

@@ -7,6 +7,7 @@ from senticli.plugin import Cut, Settings, clean
 
 
 def rjieba(settings: Settings) -> Cut:
+    """Return the Rust segmenter."""
     from rjieba import cut
 
     guess = settings["guess_words"]
@@ -14,6 +15,7 @@ def rjieba(settings: Settings) -> Cut:
 
 
 def jieba(settings: Settings) -> Cut:
+    """Return the Python segmenter, with the user's dictionary loaded."""
     from jieba import Tokenizer
 
     tokenizer = Tokenizer()

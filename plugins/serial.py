@@ -10,6 +10,8 @@ from .encoders import SerialEncoder
 
 
 class Serial(BiLSTM):
+    """A Bi-LSTM whose first states come from an attribute CNN."""
+
     def __init__(self, encoder: SerialEncoder, settings: Settings) -> None:
         super().__init__(encoder, settings)
         self.cnn = AttributeCNN(encoder, {**settings, "embedding": settings["attribute_embedding"]})
@@ -18,9 +20,11 @@ class Serial(BiLSTM):
 
     @property
     def attribute_vectors(self) -> nn.Embedding:
+        """The table that attribute vectors can start."""
         return self.cnn.attribute_vectors
 
     def forward(self, words: Tensor, attributes: Tensor) -> Tensor:  # type: ignore[override]
+        """Return H, the vector of each post's words, read in the light of its attributes."""
         start = self.start(self.cnn(attributes)).unsqueeze(0)  # [1, batch, 4 * hidden]
         h, c, back_h, back_c = (part.contiguous() for part in start.chunk(4, dim=2))
         return super().forward(words, ((h.tanh(), c), (back_h.tanh(), back_c)))

@@ -10,6 +10,8 @@ from .encoders import WordEncoder
 
 
 class TextCNN(nn.Module):
+    """Filters of several widths over a post's words, each max-pooled."""
+
     def __init__(self, encoder: WordEncoder, settings: Settings) -> None:
         super().__init__()
         size, filters = settings["embedding"], settings["filters"]
@@ -23,6 +25,7 @@ class TextCNN(nn.Module):
         self.width = filters * len(self.windows)
 
     def forward(self, words: Tensor) -> Tensor:
+        """Return the strongest match of each filter in each post."""
         n = (words != 0).sum(1).view(-1, 1, 1)
         x = self.dropout(self.word_vectors(words)).transpose(1, 2)  # [batch, embedding, steps]
         pooled = []

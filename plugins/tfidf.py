@@ -10,6 +10,8 @@ from .hashing import TfidfEncoder
 
 
 class Tfidf(nn.Module):
+    """A linear map of a post's normalized TF-IDF vector."""
+
     idf: Tensor
 
     def __init__(self, encoder: TfidfEncoder, settings: Settings) -> None:
@@ -20,6 +22,7 @@ class Tfidf(nn.Module):
         self.vectors = table(len(self.idf), self.width, sparse=False, scale=0.0)
 
     def forward(self, ngrams: Tensor) -> Tensor:
+        """Return the mapped vector of each post."""
         ngrams = ngrams.flatten(1)  # [batch, characters * n]
         weights = nn.functional.embedding(ngrams, self.idf.unsqueeze(1)).transpose(1, 2)
         norm = (weights * weights).sum(2).sqrt().clamp(min=1.0)  # [batch, 1]

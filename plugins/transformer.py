@@ -21,6 +21,8 @@ def _has_bfloat16(device: torch.device) -> bool:
 
 
 class Transformer(nn.Module):
+    """A Hugging Face encoder, built from the configuration that its tokenizer's state holds."""
+
     def __init__(self, encoder: WordpieceEncoder, settings: Settings) -> None:
         require_transformers()
         from transformers import AutoConfig, AutoModel
@@ -48,12 +50,14 @@ class Transformer(nn.Module):
                     weight.requires_grad_(False)
 
     def initialize(self) -> None:
+        """Load the pre-trained weights."""
         from transformers import AutoModel
 
         source = pretrained(AutoModel, self.settings["model"], use_safetensors=True)
         self.model.load_state_dict(source.state_dict())
 
     def forward(self, pieces: Tensor) -> Tensor:
+        """Return the mean of the last layer over each post's tokens."""
         mask = pieces != 0  # [batch, steps]
         # bfloat16 trains several times faster, but would tie a prediction to its batch.
         rounded = (self.training or self.settings["bfloat16_labels"]) and _has_bfloat16(mask.device)

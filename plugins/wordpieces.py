@@ -20,6 +20,7 @@ def require_transformers() -> None:
 
 
 def pretrained(kind: Any, name: str, **options: Any) -> Any:
+    """Load a Hugging Face model, tokenizer or configuration, without running its code."""
     from transformers.utils import logging
 
     logging.set_verbosity_error()
@@ -41,6 +42,7 @@ class WordpieceEncoder(Encoder):
     """
 
     def fit(self, posts: Prepared) -> None:
+        """Store the pre-trained model's tokenizer and configuration, unless they are stored."""
         if self.state:
             return
         require_transformers()
@@ -61,6 +63,7 @@ class WordpieceEncoder(Encoder):
         return tokenizer
 
     def encode(self, posts: Prepared) -> Arrays:
+        """Return each post's token ids. A long post loses its middle."""
         limit = self.settings["max_tokens"]
         tail = limit // 3
         rows = []

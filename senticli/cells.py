@@ -8,6 +8,7 @@ import json
 import re
 import unicodedata
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, time
@@ -37,12 +38,15 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 _BLANKS = {"nan", "<na>", "null", "#n/a"}
 WHOLE_NUMBER = re.compile(r"([+-]?\d{1,18})(?:\.0*)?")
 
+#: Keys of `Records.counts` for the two ways in which a value can come out changed.
+NEUTRALIZED, REPLACED = "neutralized cells", "replaced characters"
+
 FORMULA_STARTS = frozenset("=+-@\t\r")
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 
 
 def cell_text(value: Any) -> str:
-    """A value for a cell that holds only text. Lists, objects and truth values are JSON."""
+    """Return a value as the text of a cell. Lists, objects and truth values become JSON."""
     if isinstance(value, str):
         return value
     if isinstance(value, dict | list | tuple | bool):
@@ -54,6 +58,26 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def post_texts(cells: list[Any], damaged: bool = True) -> list[str]:
+    """Return cells as texts: no text is "", a number its digits, and half a character U+FFFD."""
+    try:
+        joined = "".join(cells)  # the quickest proof that all are strings
+    except TypeError:
+        cells = [cell if isinstance(cell, str) else _post_text(cell) for cell in cells]
+        joined = "".join(cells)
+    if damaged and SURROGATE.search(joined):
+        return [SURROGATE.sub("\ufffd", cell) for cell in cells]
+    return cells
+
+
+def _post_text(cell: Any) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    if isinstance(cell, list):  # Scrapy's extract() gives the pieces of a text
+        return "".join(piece for piece in cell if isinstance(piece, str))
+    return "" if isinstance(cell, dict) else cell_value(cell)
+
+
 def label_text(cell: Any) -> str:
     """Return a label without stray spaces, with one spelling for each number, or "" if blank."""
     if isinstance(cell, list) and len(cell) <= 1:  # as annotation tools export a class
@@ -63,6 +87,21 @@ def label_text(cell: Any) -> str:
     if number:
         return str(int(number[1]))
     return "" if name.casefold() in _BLANKS else name
+
+
+def utf8(text: str, counts: Counter[str]) -> bytes:
+    """Encode text as UTF-8, with U+FFFD for an undecodable byte or half an emoji."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        return replace_surrogates(text, counts).encode()
+
+
+def replace_surrogates(text: str, counts: Counter[str]) -> str:
+    """Replace and count what has no UTF-8."""
+    text, replaced = SURROGATE.subn("\ufffd", text)
+    counts[REPLACED] += replaced
+    return text
 
 
 def guard_formula(text: str) -> str:
@@ -78,7 +117,7 @@ def unguard_formula(text: str) -> str:
 
 
 def cell_value(cell: Any) -> str:
-    """The cell's value without padding or invisible characters, or "" if it has none."""
+    """Return the cell's value without padding or invisible characters, or "" if it has none."""
     if type(cell) is not str:
         cell = _unwrapped(cell)
     elif cell.startswith('{"$'):  # MongoDB's wrapper, in a table that was made from JSON

@@ -64,6 +64,7 @@ _IP_REGIONS = "ip_location IP属地 region_name ip IP归属地 IP地址 属地 �
 
 
 def fold_name(name: str) -> str:
+    """Return a column's name without case, separators, or a unit in brackets."""
     name = normalize("NFKC", name).casefold().strip("\ufeff\u200b \t\r\n")
     return name[:1] + re.sub(r"[\s._:-]|\([^()]*\)$", "", name[1:])
 
@@ -124,41 +125,47 @@ _ALL = _TEXTS.union(*NAMES.values(), _LABELS, ["title", "desc"])
 
 @lru_cache(4096)
 def is_text(name: str) -> bool:
+    """Return whether a column of this name may hold the text."""
     return fold_name(name) in _TEXTS
 
 
 def is_sure_text(name: str) -> bool:
+    """Return whether a column of this name holds the text and nothing else."""
     return fold_name(name) in NAMES["text"]
 
 
 @lru_cache(4096)
 def is_known(name: str) -> bool:
+    """Return whether this is the name of any field, or of labels."""
     return fold_name(name) in _ALL or is_label(name)
 
 
 def is_note(columns: Collection[str]) -> bool:
+    """Return whether these are the columns of a note or a video, whose text is its `desc`."""
     return "desc" in columns and any(fold_name(column) in NOTE_IDS for column in columns)
 
 
 def is_label(name: str) -> bool:
-    """Whether a column holds classes, be they people's or a model's."""
+    """Return whether a column holds classes, be they people's or a model's."""
     return fold_name(name.removeprefix("pred_")) in _LABELS
 
 
 def may_hold_dates(name: str) -> bool:
+    """Return whether a date in a column of this name would be no sign of shifted cells."""
     return is_text(name) or is_unnamed(name) or _DATES.search(name.lower()) is not None
 
 
 def unnamed(position: int) -> str:
-    """The name that a column without one gets."""
+    """Return the name that a column without one gets."""
     return f"column_{position}"
 
 
 def is_unnamed(name: str) -> bool:
+    """Return whether this is a name that senticli or pandas gave to a column without one."""
     return re.fullmatch(r"column_\d+|Unnamed: \d+", name) is not None  # the second is pandas'
 
 
 def author_of_file(path: str) -> str | None:
-    """The user id in `somebody/1234567890.csv`, and in `1234567890.labeled.csv`."""
+    """Return the user id in `somebody/1234567890.csv`, and in `1234567890.labeled.csv`."""
     match = re.search(r"(?:^|[/\\])(\d+)(?:\.\w+)+$", path)
     return match[1] if match else None

@@ -21,7 +21,7 @@ class NoPostsError(SenticliError):
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:
-    """The error for a mistyped name, with the nearest match and the choices."""
+    """Return the error for a mistyped name, with the nearest match and the choices."""
     choices = list(known)
     folded = {choice.casefold(): choice for choice in choices}
     near = get_close_matches(name.casefold(), folded, n=1)

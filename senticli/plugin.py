@@ -26,38 +26,21 @@ if TYPE_CHECKING:
     from torch import nn
 
 
-class HasWords(Protocol):
-    """An encoder whose vocabulary takes in the words of `--vectors`.
+class EncoderOptIns(Protocol):
+    """The names that senticli looks for on an encoder. Each is optional."""
 
-    Its setting `embedding` becomes their width, and `max_words` limits their number.
-    """
-
-    words: Vocabulary
+    words: Vocabulary  # takes in the words of --vectors, up to the setting max_words
+    tokens: Vocabulary  # of attributes
 
 
-class HasWordVectors(Protocol):
-    """A network whose table, a row for each of its encoder's `words`, starts from vectors."""
+class NetworkOptIns(Protocol):
+    """The names that senticli looks for on an extractor's network. Each is optional."""
 
-    word_vectors: "nn.Embedding"
-
-
-class HasTokens(Protocol):
-    """An encoder with a vocabulary of attribute tokens."""
-
-    tokens: Vocabulary
-
-
-class HasAttributeVectors(Protocol):
-    """A network whose table, a row for each of its encoder's `tokens`, starts from vectors."""
-
-    attribute_vectors: "nn.Embedding"
-
-
-class HasInitialize(Protocol):
-    """A network that starts from pre-trained weights."""
+    word_vectors: "nn.Embedding"  # a row for each of the encoder's `words`; starts from vectors
+    attribute_vectors: "nn.Embedding"  # the same for its `tokens`
 
     def initialize(self) -> None:
-        """Fetch the weights. This is called before training from scratch, and never at load."""
+        """Fetch pre-trained weights. It is called before training from scratch, never at load."""
 
 
 __all__ = [
@@ -69,14 +52,11 @@ __all__ = [
     "Classifier",
     "Cut",
     "Encoder",
+    "EncoderOptIns",
     "Extractor",
     "FileText",
-    "HasAttributeVectors",
-    "HasInitialize",
-    "HasTokens",
-    "HasWordVectors",
-    "HasWords",
     "NamedModel",
+    "NetworkOptIns",
     "Predictor",
     "Prepared",
     "Ragged",

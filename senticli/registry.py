@@ -27,6 +27,8 @@ KINDS = {
 
 @dataclass(frozen=True)
 class Part:
+    """A spec that a plugin gives, with where it came from."""
+
     kind: str
     spec: Any
     entry_point: str
@@ -35,7 +37,10 @@ class Part:
 
 
 class Registry:
-    """Each entry point is loaded by itself, so that a broken one takes no other with it."""
+    """All parts of some plugins.
+
+    Each is loaded alone, so that a broken one takes no other along.
+    """
 
     def __init__(self, points: list[EntryPoint]) -> None:
         self.parts: list[Part] = []
@@ -47,6 +52,7 @@ class Registry:
                 self.broken[point.name] = f"{type(error).__name__}: {error}"
 
     def part(self, kind: str, name: str) -> Part:
+        """Return the part of a kind and a name. It is an error if none or several have it."""
         of_kind = [part for part in self.parts if part.kind == kind]
         found = [part for part in of_kind if part.spec.name == name]
         if not found:
@@ -62,15 +68,19 @@ class Registry:
         return found[0]
 
     def extractor(self, name: str) -> Extractor:
+        """Return the extractor of this name."""
         return self.part("extractor", name).spec
 
     def classifier(self, name: str) -> Classifier:
+        """Return the classifier of this name."""
         return self.part("classifier", name).spec
 
     def recipe(self, name: str) -> Recipe:
+        """Return the recipe of this name."""
         return self.part("recipe", name).spec
 
     def segmenter(self, name: str) -> Segmenter:
+        """Return the segmenter of this name."""
         return self.part("segmenter", name).spec
 
     def model(self, name: str) -> NamedModel | None:
@@ -107,14 +117,14 @@ def _parts(point: EntryPoint) -> list[Part]:
 
 @cache
 def registry() -> Registry:
-    """All installed plugins, less the entry points named in SENTICLI_DISABLE_PLUGINS."""
+    """Return all installed plugins, less the entry points named in SENTICLI_DISABLE_PLUGINS."""
     disabled = os.environ.get("SENTICLI_DISABLE_PLUGINS", "").split(",")
     points = [point for point in entry_points(group="senticli") if point.name not in disabled]
     return Registry(sorted(points, key=lambda point: (point.name != BUILTIN, point.name)))
 
 
 def resolve(reference: str) -> Any:
-    """The object that a spec names as "module:object"."""
+    """Import the object that a spec names as "module:object"."""
     try:
         return resolve_name(reference)
     except (ImportError, AttributeError, SyntaxError) as error:

@@ -8,22 +8,3 @@ from senticli.attributes.regions import province
 from senticli.attributes.times import CHINA, read_time, zone_named
 from senticli.attributes.tokens import attribute_tokens, missing_token
 from senticli.attributes.values import COUNTS, ages, parse_cells, unparsed
-
-__all__ = [
-    "CHINA",
-    "COUNTS",
-    "PROVINCES",
-    "age_band",
-    "ages",
-    "attribute_tokens",
-    "brand",
-    "count_band",
-    "follower_band",
-    "missing_token",
-    "parse_cells",
-    "province",
-    "read_count",
-    "read_time",
-    "unparsed",
-    "zone_named",
-]

@@ -3,18 +3,8 @@
 import re
 from unicodedata import normalize
 
-_UNITS = {
-    **{
-        "千": 10**3,
-        "万": 10**4,
-        "萬": 10**4,
-        "百万": 10**6,
-        "千万": 10**7,
-        "亿": 10**8,
-        "億": 10**8,
-    },
-    **{"k": 10**3, "w": 10**4, "m": 10**6},
-}
+_UNITS = {"千": 10**3, "百万": 10**6, "千万": 10**7, "k": 10**3, "w": 10**4, "m": 10**6}
+_UNITS |= {"万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 
 #: A button's caption, which a page shows beside the count, and alone when the count is zero.
 _CAPTIONS = "点赞|赞|转发|分享|评论|回复|抢首评|收藏|粉丝|关注|微博"
@@ -32,6 +22,7 @@ _GROUP_SPACE = re.compile(r"(?<=\d)[ '](?=\d\d\d(?!\d))")
 
 
 def read_count(text: str) -> int | None:
+    """Return the number that a cell spells, or None if it is none or is ambiguous."""
     text = _GROUP_SPACE.sub(",", normalize("NFKC", text).lower())
     if re.search(r"\d \d", text) or not (match := _COUNT.fullmatch(text.replace(" ", ""))):
         return None

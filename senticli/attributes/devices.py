@@ -39,12 +39,13 @@ _WRAPPING = re.compile(r"<[^<>]*(?:>|$)")
 
 
 def read_device(text: str) -> str | None:
-    """The client's name as written, without the link and the 来自 around it."""
+    """Return the client's name as written, without the link and the 来自 around it."""
     name = unescape(_WRAPPING.sub("", text)).strip().removeprefix("来自").lstrip(":：")
     return cell_value(name) or None
 
 
 def brand(device: str) -> str | None:
+    """Return the brand of a client, or None if its name shows none."""
     name = device.lower()
     if name.endswith(_FAN_PAGE) or not _ANY_BRAND.search(name):
         return None

@@ -26,7 +26,7 @@ _MAP_LINK = re.compile(r"^2(?=[^\d\W]+·)|\s*显示地图$")  # the pin is an ic
 
 
 def province(region: str) -> str | None:
-    """The province, by its short Chinese name, that a region, city or code lies in."""
+    """Return the province, by its short Chinese name, that a region, city or code lies in."""
     if region.isdecimal():  # a county's six digits start with its province's two
         return _CODES.get(region[:2] if len(region) == 6 else region)
     for part in _PARTS.split(_COUNTRY.sub("", region.lower())):
@@ -52,13 +52,14 @@ def _province_in_chinese(part: str) -> str | None:
 
 
 def without_caption(text: str) -> str:
-    """`发布于 河北` as `河北`, and "" where what is left says nothing."""
+    """Return `河北` for `发布于 河北`, and "" where what is left says nothing."""
     region = _CAPTION.sub("", text).strip()
     region = _OTHER_CODES.get(region, region)
     return "" if region.lower() in MISSING else region
 
 
 def read_location(text: str) -> str | None:
+    """Return a region's province or, outside China, the region as it is written."""
     region = without_caption(text)
     if region.replace(".", "").replace("-", "").isdecimal():
         return province(region)  # any other number is no region
@@ -66,7 +67,7 @@ def read_location(text: str) -> str | None:
 
 
 def read_place(text: str) -> str | None:
-    """A check-in's name, or its coordinates to about ten kilometers."""
+    """Return a check-in's name, or its coordinates to about ten kilometers."""
     if match := _COORDINATES.search(text):
         return ",".join(match.groups())
     return _MAP_LINK.sub("", text) or None

@@ -47,7 +47,7 @@ _TICKS = {9: 1, 10: 1, 13: 10**3, 16: 10**6, 19: 10**9}
 
 
 def zone_named(name: str | None) -> tzinfo:
-    """The zone for `--timezone`: a name such as Asia/Tokyo or UTC, or an offset such as +09:00."""
+    """Return the zone of a name such as Asia/Tokyo, or of an offset such as +09:00."""
     if not name:
         return CHINA
     if match := re.fullmatch(rf"(?:utc|gmt)?{_OFFSET}", name.strip().lower()):
@@ -65,7 +65,7 @@ def zone_named(name: str | None) -> tzinfo:
 
 
 def read_time(cell: Any, zone: tzinfo) -> datetime | date | None:
-    """The moment on the clock of `zone`, which a time without an offset is taken to be in."""
+    """Return a cell's moment or day in `zone`, which a time without an offset is taken to be in."""
     try:
         moment = _moment(cell, zone)
         if moment is None or not _FIRST_YEAR <= moment.year <= _LAST_YEAR:
@@ -80,7 +80,7 @@ def read_time(cell: Any, zone: tzinfo) -> datetime | date | None:
 
 
 def read_birthday(text: str) -> date | None:
-    """The day in `1995-03-02 双鱼座`. A star sign or a day without a year is no birthday."""
+    """Return the day in `1995-03-02 双鱼座`. A day without a year is no birthday."""
     try:
         if len(text) == 5 and text.isdecimal():
             return (_EXCEL_DAY_ZERO + timedelta(int(text))).date()
@@ -121,7 +121,7 @@ def _from_number(text: str, digits: int, zone: tzinfo) -> datetime | date | None
 
 
 def _day(text: str) -> tuple[date | None, int]:
-    """The first day that the text names, and where it ends."""
+    """Return the first day that the text names, and where it ends."""
     for pattern in _DAYS:
         if match := pattern.search(text):
             parts = match.groupdict()

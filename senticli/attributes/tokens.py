@@ -21,10 +21,12 @@ _LARGEST_CODE = 20  # whole numbers up to here are usually levels or codes, and 
 
 
 def missing_token(name: str) -> str:
+    """Return the token of a post that lacks this attribute."""
     return f"{name}="
 
 
 def attribute_tokens(name: str, values: Sequence[Any]) -> list[str]:
+    """Return a token for each typed value of an attribute."""
     if name in _BANDS:
         return _banded(name, _BANDS[name], values)
     if name == "time":
@@ -49,7 +51,7 @@ def _times(times: Sequence[date | None]) -> list[str]:
 
 
 def _other(value: str) -> str:
-    """A number's bucket, a quarter of a power of ten wide, or any other value as it is."""
+    """Return a number's bucket, a quarter of a power of ten wide, or any other value as it is."""
     try:
         number = float(value)
     except ValueError:

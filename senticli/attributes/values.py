@@ -47,7 +47,7 @@ _READERS = {
 
 
 def parse_cells(name: str, raw: Sequence[Any], zone: tzinfo = CHINA) -> list[Any]:
-    """The typed value of each cell, or None. `name` is an attribute, "birthday" or any column."""
+    """Return each cell's typed value, or None. `name` is an attribute, "birthday" or a column."""
     if name == "time":
         return list(map(read_time, raw, repeat(zone)))
     if name in COUNTS:
@@ -72,9 +72,9 @@ def _counts(raw: Sequence[Any]) -> list[int | None]:
 
 
 def ages(birthdays: Sequence[Any], times: Sequence[date | None]) -> list[int | None]:
-    """Whole years from each birthday, raw or parsed, to its post's parsed time."""
+    """Return the whole years from each birthday, raw or parsed, to its post's parsed time."""
     years = [
-        posted.year - born.year - (32 * (posted.month - born.month) < born.day - posted.day)
+        posted.year - born.year - ((posted.month, posted.day) < (born.month, born.day))
         if born and posted
         else 0
         for born, posted in zip(parse_cells("birthday", birthdays), times, strict=True)
@@ -87,7 +87,7 @@ _BLANK_REGION = Memo(lambda cell: not without_caption(cell_value(cell)))
 
 
 def unparsed(name: str, raw: Sequence[Any], values: Sequence[Any]) -> list[Any]:
-    """The cells that say something but gave no value, such as `昨天 12:25` for a time."""
+    """Return the cells that say something but gave no value, such as `昨天 12:25` for a time."""
     cells = [cell for cell, value in zip(raw, values, strict=True) if value is None]
     blanks = (_BLANK_REGION if name == "location" else _BLANK)(cells)
     return [cell for cell, blank in zip(cells, blanks, strict=True) if not blank]

@@ -6,7 +6,7 @@ from senticli.cli.console import err, out, plain, print_json, say, table
 from senticli.cli.options import Json, options_of
 from senticli.cli.progress import TerminalListener
 from senticli.options import PathName
-from senticli.studies import LEGEND, ablate, ablation_table, caveats, rows_by
+from senticli.studies import ablate, tables
 
 
 @options_of(ablate)
@@ -17,11 +17,11 @@ def command(as_json: Json = False, output: PathName = "ablation-{study}", **argu
     show_study(results, as_json, f"senticli ablate my-labels.csv --attrs {arguments['attrs']}")
     if as_json:
         return
-    for baseline, rows in rows_by("baseline", results["variants"]).items():
-        out.print("", table(*ablation_table(rows), title=f"Against {baseline}"), "")
+    for baseline, rows in tables.rows_by("baseline", results["variants"]).items():
+        out.print("", table(*tables.ablation_table(rows), title=f"Against {baseline}"), "")
         for line in filter(None, (row["conclusion"] for row in rows)):
             out.print(plain(line))
-    out.print("", plain(LEGEND, "dim"), "", sep="\n")
+    out.print("", plain(tables.LEGEND, "dim"), "", sep="\n")
     out.print(plain(f"The best variant is {results['best']}. To train it:"))
     out.print(plain(results["command"], "bold"), soft_wrap=True)
 
@@ -31,7 +31,7 @@ def show_study(results: dict[str, Any], as_json: bool, with_own_file: str) -> No
     say(f"Saved results.html, results.csv and results.json in {results['folder']}")
     if results["synthetic"]:
         say(f"These posts were synthetic. For your own: {with_own_file}")
-    for line in caveats(results):
+    for line in tables.caveats(results):
         (err if as_json else out).print(plain(line, "yellow"))
     if as_json:
         print_json(results)

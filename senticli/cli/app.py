@@ -40,7 +40,7 @@ COMMANDS = {
 
 class _Program(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
-        """A reader that has seen enough, such as `head`, is no failure."""
+        """Run the command. A closed pipe, as after `head`, is no failure."""
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

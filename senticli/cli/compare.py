@@ -7,7 +7,7 @@ from senticli.cli.console import out, plain, table
 from senticli.cli.options import Json, options_of
 from senticli.cli.progress import TerminalListener
 from senticli.options import PathName
-from senticli.studies import LEGEND, compare, cost_table, rows_by, score_table, subset_title
+from senticli.studies import compare, tables
 
 
 @options_of(compare)
@@ -20,7 +20,7 @@ def command(
     show_study(results, as_json, "senticli compare my-labels.csv")
     if as_json:
         return
-    for rows in rows_by("subset", results["variants"]).values():
-        out.print("", table(*score_table(rows), title=subset_title(rows[0])))
-        out.print("", table(*cost_table(rows)))
-    out.print("", plain(LEGEND, "dim"), sep="\n")
+    for rows in tables.rows_by("subset", results["variants"]).values():
+        out.print("", table(*tables.score_table(rows), title=tables.subset_title(rows[0])))
+        out.print("", table(*tables.cost_table(rows)))
+    out.print("", plain(tables.LEGEND, "dim"), sep="\n")

@@ -21,16 +21,17 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def plain(value: object, style: str = "") -> Text:
-    """Anything from a user's file, as text that can't steer the terminal."""
+    """Return any value as text that can't steer the terminal."""
     return Text(_CONTROLS.sub(" ", str(value)), style=style)
 
 
 def say(message: str, style: str = "") -> None:
-    """A line for the person at the terminal. It is not folded, so paths can be copied."""
+    """Print a line on standard error. It is not folded, so that paths can be copied."""
     err.print(plain(message, style), soft_wrap=True)
 
 
 def show_error(error: Exception) -> None:
+    """Print an error without its traceback."""
     message = str(error)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else error.strerror
@@ -40,7 +41,7 @@ def show_error(error: Exception) -> None:
 def table(
     header: Iterable[str], rows: Iterable[Iterable[object]], *, title: str = "", left: int = 1
 ) -> Table:
-    """The one look of all tables. Columns after the first `left` are aligned right."""
+    """Return a table in the program's style. Columns after the first `left` are aligned right."""
     result = Table(
         title=plain(title, "bold") if title else None,
         title_justify="left",
@@ -59,5 +60,5 @@ def table(
 
 
 def print_json(value: object) -> None:
-    """For scripts. ASCII escapes keep it whole on a console of any encoding."""
+    """Print a value as JSON, in ASCII, which survives a console of any encoding."""
     sys.stdout.write(json.dumps(value, indent=2, allow_nan=False) + "\n")

@@ -7,15 +7,7 @@ from typing import Annotated, Any
 from senticli.cli.console import out, plain, print_json, say, table
 from senticli.cli.options import Json, options_of
 from senticli.errors import SenticliError
-from senticli.model import (
-    CARD,
-    MANIFEST,
-    WEIGHTS,
-    ModelInfo,
-    describe_model,
-    find_model,
-    read_manifest,
-)
+from senticli.model import ModelInfo, describe_model, find_model, folder
 from senticli.options import Option
 from senticli.registry import registry
 
@@ -36,7 +28,7 @@ def command(
         info = find_model(model)
         out.print(table(("Model", model), describe_model(info), left=2))
         if info.folder:
-            out.print(plain(f"Model card: {info.folder / CARD}"), soft_wrap=True)
+            out.print(plain(f"Model card: {info.folder / folder.CARD}"), soft_wrap=True)
     elif as_json:
         print_json(list(map(_as_json, _find_all())))
     else:
@@ -56,8 +48,8 @@ def _find_all() -> Iterator[ModelInfo]:
     named = [name for name in registry().names("model") if not name.endswith(":")]
     here = [
         f"./{path.parent}"
-        for path in sorted(Path().glob(f"*/{WEIGHTS}"))
-        if path.with_name(MANIFEST).is_file()
+        for path in sorted(Path().glob(f"*/{folder.WEIGHTS}"))
+        if path.with_name(folder.MANIFEST).is_file()
     ]
     for name in dict.fromkeys([*named, *here]):
         try:
@@ -68,7 +60,7 @@ def _find_all() -> Iterator[ModelInfo]:
 
 def _summary(info: ModelInfo) -> str:
     if info.folder and not info.is_named:
-        return " + ".join(read_manifest(info.folder).branches)
+        return " + ".join(folder.read_manifest(info.folder).branches)
     return registry().part("model", info.name).spec.summary
 
 
@@ -76,5 +68,5 @@ def _as_json(info: ModelInfo) -> dict[str, Any]:
     row = {"name": info.name, "targets": info.targets, "fingerprint": info.fingerprint}
     if not info.folder:
         return row | {"attributes": info.learned_attributes}
-    manifest = read_manifest(info.folder)
+    manifest = folder.read_manifest(info.folder)
     return row | {key: getattr(manifest, key) for key in _FROM_MANIFEST}

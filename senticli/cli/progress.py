@@ -29,9 +29,11 @@ class TerminalListener(Listener):
             self._bar.stop()
 
     def note(self, message: str) -> None:
+        """Print a note on standard error."""
         say(message)
 
     def progress(self, task: str, done: float, total: float | None) -> None:
+        """Update the bar or, outside a terminal, print a line now and then."""
         if err.is_terminal:
             bar = self._bar = self._bar or _start_bar()
             if done < self._done:  # another epoch or file, at its own pace

@@ -6,26 +6,3 @@ from senticli.datasets.dataset import Dataset, read_dataset
 from senticli.datasets.labels import MOST_CLASSES, Labels, read_labels
 from senticli.datasets.splits import Split, author_groups, folds, holdout
 from senticli.datasets.targets import DRAW, KEY, parse_targets
-
-__all__ = [
-    "DRAW",
-    "KEY",
-    "MOST_CLASSES",
-    "SENTIMENTS",
-    "Dataset",
-    "Labels",
-    "Split",
-    "author_groups",
-    "find_class",
-    "fold_class",
-    "folds",
-    "holdout",
-    "in_order",
-    "is_code",
-    "meaning",
-    "parse_targets",
-    "read_dataset",
-    "read_labels",
-    "usable_attributes",
-    "usable_posts",
-]

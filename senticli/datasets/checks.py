@@ -16,7 +16,7 @@ _FEW_OF_A_CLASS = 10
 
 
 def usable_posts(dataset: Dataset, listener: Listener) -> Dataset:
-    """The posts that have words, if they can train a model at all."""
+    """Return the posts that have words, or refuse data that can't train a model."""
     unreadable = clean_block(dataset.posts.texts).unreadable(chinese=False)
     if unreadable.any():
         listener.note(f"Left out {np.count_nonzero(unreadable):,} posts that have no words.")
@@ -56,7 +56,7 @@ def _check_classes(target: str, classes: list[str], counts: np.ndarray, listener
 def usable_attributes(
     dataset: Dataset, named: Sequence[str] | None, listener: Listener
 ) -> tuple[str, ...]:
-    """Those named, which must have values, or else those of the twelve that have any."""
+    """Return the named attributes, which must have values, or all of the twelve that do."""
     columns = dataset.posts.attributes
     filled = {name for name, values in columns.items() if values.count(None) < len(values)}
     for name in named or ():

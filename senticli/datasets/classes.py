@@ -34,17 +34,17 @@ _SIGNED = dict(zip(("-1", "0", "1"), SENTIMENTS, strict=True))
 
 
 def fold_class(written: str) -> str:
-    """Equal for two spellings of one label."""
+    """Return a key that is equal for two spellings of one label."""
     return unicodedata.normalize("NFKC", label_text(written)).casefold()
 
 
 def meaning(written: str) -> str:
-    """Equal for two names of one class, such as 正面 and Positive."""
+    """Return a key that is equal for two names of one class, such as 正面 and Positive."""
     return _MEANINGS.get(fold_class(written), fold_class(written))
 
 
 def find_class(written: str, known: Iterable[str]) -> str | None:
-    """The class among `known` that a name stands for."""
+    """Return the class among `known` that a name stands for."""
     known = list(known)
     matches = (
         name for same in (fold_class, meaning) for name in known if same(name) == same(written)
@@ -55,7 +55,7 @@ def find_class(written: str, known: Iterable[str]) -> str | None:
 def name_classes(
     columns: Sequence[Sequence[str]], given: Mapping[str, str], known: Sequence[str] = ()
 ) -> dict[str, str]:
-    """Each label written in some columns -> its class, or "" to leave its rows out.
+    """Return the class of each label that some columns hold, or "" to leave its rows out.
 
     `given` is --classes, and `known` are the classes of a model that is to be scored.
     """
@@ -79,7 +79,7 @@ def name_classes(
 
 
 def in_order(names: Iterable[str], known: Sequence[str] = ()) -> list[str]:
-    """A model's classes, then the usual ones, then numbers, then the rest by name."""
+    """Sort classes: a model's first, then the usual ones, then numbers, then the rest by name."""
     rest = set(names) - {*known, ""}
     usual = [name for name in SYNONYMS if name in rest]
     numbers = sorted(filter(is_code, rest), key=int)
@@ -87,6 +87,7 @@ def in_order(names: Iterable[str], known: Sequence[str] = ()) -> list[str]:
 
 
 def is_code(name: str) -> bool:
+    """Return whether a class name is a whole number."""
     return WHOLE_NUMBER.fullmatch(name) is not None
 
 
@@ -105,7 +106,7 @@ def _signed_scale(columns: Sequence[Sequence[str]]) -> dict[str, str]:
 
 
 def _refuse_unnamed_codes(mapping: Mapping[str, str], known: Sequence[str]) -> None:
-    """A number left beside named classes would become a class of its own by oversight."""
+    """Refuse a number beside named classes, which would become a class by oversight."""
     codes = [label for label, name in mapping.items() if is_code(label) and label == name]
     named = any(
         name in SENTIMENTS or (is_code(label) and name and not is_code(name))

@@ -25,6 +25,8 @@ from senticli.posts import ATTRIBUTES, Posts
 
 @dataclass
 class Dataset:
+    """Posts with their labels, for each target."""
+
     posts: Posts
     targets: dict[str, Labels]
     notes: list[str] = field(
@@ -52,7 +54,7 @@ def read_dataset(
     known: Known | None = None,
     lenient: bool = False,
 ) -> Dataset:
-    """The rows of files, DataFrames or records that have a label.
+    """Read the rows of files, DataFrames or records that have a label.
 
     `targets` are the --target strings, and `classes` maps codes to classes. With the targets of a
     model to be scored as `known`, labels come under its names, and its classes come first.
@@ -99,7 +101,7 @@ def read_dataset(
 
 
 def _named(sources: Any) -> dict[str, Any]:
-    """Each source by itself, since one may lack a column, or code it another way."""
+    """Return each source under a name: one may lack a column, or code it another way."""
     if paths := as_paths(sources):
         return {str(path): path for path in find_inputs(paths)}
     frames = isinstance(sources, list | tuple) and all(hasattr(s, "columns") for s in sources)
@@ -109,7 +111,7 @@ def _named(sources: Any) -> dict[str, Any]:
 def _find_labels(
     tables: list[PostTable], choices: list[dict[str, list[str]]], asked: bool
 ) -> dict[str, dict[str, list[Labels]]]:
-    """Target -> column -> its labels in each table, for the first choice that has any."""
+    """Return target -> column -> its labels in each table, for the first choice with any."""
     if not any(map(len, tables)):
         raise SenticliError("The data holds no posts. `senticli inspect` shows how a file is read.")
     header = list(dict.fromkeys(name for table in tables for name in table.header))

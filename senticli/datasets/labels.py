@@ -16,6 +16,8 @@ MOST_CLASSES = 100
 
 @dataclass
 class Labels:
+    """One target's labels, as class probabilities for each post."""
+
     classes: list[str]
     probabilities: np.ndarray  # float32 [posts, classes]; a row of zeros has no label
 
@@ -24,6 +26,7 @@ class Labels:
 
     @property
     def labeled(self) -> np.ndarray:
+        """Whether each post has a label."""
         return np.asarray(self.probabilities.any(axis=1))
 
     @property
@@ -34,13 +37,15 @@ class Labels:
 
     @property
     def counts(self) -> np.ndarray:
+        """The number of posts in each class."""
         return np.bincount(self.codes + 1, minlength=len(self.classes) + 1)[1:]
 
     def take(self, rows: np.ndarray) -> "Labels":
+        """Return the labels of the posts at these positions."""
         return Labels(self.classes, self.probabilities[rows])
 
     def renamed(self, mapping: Mapping[str, str], classes: list[str]) -> "Labels":
-        """Under other classes. Those mapped to one name merge; those mapped to none vanish."""
+        """Return the labels under other classes. Two may merge; one without a name vanishes."""
         moves = np.zeros((len(self.classes), len(classes)), np.float32)
         for position, name in enumerate(self.classes):
             if mapping.get(name):
@@ -51,14 +56,14 @@ class Labels:
 def read_labels(
     values: Sequence[Any], classes: Mapping[str, str] | None = None, known: Sequence[str] = ()
 ) -> Labels:
-    """One column of labels. Its classes are `known`, then any that those don't cover."""
+    """Read one column of labels. Its classes are `known`, then any that those don't cover."""
     labels = as_written("label", values, {})
     mapping = name_classes([labels.classes], classes or {}, known)
     return labels.renamed(mapping, in_order(mapping.values(), known))
 
 
 def as_written(column: str, values: Sequence[Any], shares: Mapping[str, Sequence[Any]]) -> Labels:
-    """A column's labels under their own names. A row's probabilities win over its class."""
+    """Return a column's labels under their own names. A row's probabilities win over its class."""
     positions: dict[str, int] = {}
     texts = (value if type(value) is str else label_text(value) for value in values)
     cells = np.fromiter((positions.setdefault(text, len(positions)) for text in texts), np.intp)
@@ -83,7 +88,7 @@ def as_written(column: str, values: Sequence[Any], shares: Mapping[str, Sequence
 
 
 def first_given(alternatives: Iterable[Labels]) -> Labels:
-    """For each post, its label in the first of these that has one. Their classes are equal."""
+    """Return each post's first label among several columns that have the same classes."""
     first, *others = alternatives
     for other in others:
         kept = np.where(first.labeled[:, None], first.probabilities, other.probabilities)

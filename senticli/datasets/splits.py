@@ -22,7 +22,7 @@ _BLOCK = 8192  # texts that are cleaned at once
 
 
 def author_groups(posts: Posts) -> np.ndarray:
-    """A number per post, shared by an author's posts and by texts that are equal when cleaned.
+    """Return a number for each post, shared by one author's posts and by equal texts.
 
     Where that would leave nothing to split, a chain of authors falls apart into its authors, and
     as a last resort authors fall apart into their texts.
@@ -31,12 +31,13 @@ def author_groups(posts: Posts) -> np.ndarray:
 
 
 def text_codes(texts: Sequence[str]) -> np.ndarray:
+    """Return a number for each text, shared by those that are equal when cleaned."""
     blocks = (list(texts[at : at + _BLOCK]) for at in range(0, len(texts), _BLOCK))
     return _codes(text for block in blocks for text in clean(block))
 
 
 def holdout(dataset: Dataset, share: float, seed: int) -> Split:
-    """About `share` of the posts for validation. Every class stays in training."""
+    """Split off about `share` of the posts for validation. Every class stays in training."""
     from sklearn.utils import resample
 
     texts = text_codes(dataset.posts.texts)
@@ -67,7 +68,7 @@ def holdout(dataset: Dataset, share: float, seed: int) -> Split:
 
 
 def folds(dataset: Dataset, n: int, seed: int) -> list[Split]:
-    """`n` splits, with each post held out once."""
+    """Return `n` splits, with each post held out once."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
     texts = text_codes(dataset.posts.texts)
@@ -109,7 +110,7 @@ def _groups(texts: np.ndarray, authors: Sequence[str | None]) -> np.ndarray:
 
 
 def _strata(dataset: Dataset, group: np.ndarray) -> np.ndarray:
-    """For each group, its size in powers of two and its commonest class of every target."""
+    """Return each group's stratum: its size in powers of two, and its commonest classes."""
     strata = np.log2(np.bincount(group)).astype(np.intp)
     for labels in dataset.targets.values():
         width = len(labels.classes) + 1

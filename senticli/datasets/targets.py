@@ -18,7 +18,7 @@ Known = Mapping[str, Sequence[str]]
 
 
 def parse_targets(options: Iterable[str]) -> dict[str, list[str]]:
-    """--target options, as target -> its columns in order of preference."""
+    """Return each target of the --target options, with its columns in order of preference."""
     targets: dict[str, list[str]] = {}
     for option in options:
         name, equals, column = (part.strip() for part in option.partition("="))
@@ -29,7 +29,7 @@ def parse_targets(options: Iterable[str]) -> dict[str, list[str]]:
 
 
 def usual_columns(known: Known) -> list[tuple[str, ...]]:
-    """Where to look without --target. A model's own unusual target is the best guess of all."""
+    """Return the groups of columns to try without --target, a model's own targets first."""
     usual = {column for columns in USUAL_COLUMNS for column in columns}
     return [tuple(known), *USUAL_COLUMNS] if set(known) - usual else [*USUAL_COLUMNS]
 
@@ -37,7 +37,7 @@ def usual_columns(known: Known) -> list[tuple[str, ...]]:
 def match_targets(
     written: Mapping[str, Sequence[Labels]], given: Mapping[str, str], known: Known, asked: bool
 ) -> dict[str, str]:
-    """Each target of the data that a model can be scored on -> the model's name for it.
+    """Return the model's name for each target of the data that it can be scored on.
 
     A target goes by its name, or else by its classes. One that the model lacks is an error if
     the user `asked` for it, and is left out otherwise.
@@ -60,7 +60,7 @@ def match_targets(
 
 
 def _fit(columns: Sequence[Labels], given: Mapping[str, str], classes: Sequence[str]) -> float:
-    """The share of the labels that are among a target's classes."""
+    """Return the share of the labels that are among a target's classes."""
     mapping = name_classes([labels.classes for labels in columns], given, classes)
     counts = [
         (count, find_class(mapping[name], classes) is not None)
@@ -72,7 +72,7 @@ def _fit(columns: Sequence[Labels], given: Mapping[str, str], classes: Sequence[
 
 
 def sheet_targets(columns: Mapping[str, Sequence[Any]]) -> dict[str, list[str]]:
-    """The targets that coders were asked for, with their classes. Other files have none."""
+    """Return the targets that a sheet's coders were asked for. Other files have none."""
     try:
         targets = json.loads(next(filter(None, columns.get(DRAW, ()))))["targets"]
         return {name: list(map(str, classes)) for name, classes in targets.items()}

@@ -3,5 +3,3 @@
 from senticli.evaluation.api import evaluate
 from senticli.evaluation.intervals import resampled
 from senticli.evaluation.metrics import confusion, confusion_cells, scores
-
-__all__ = ["confusion", "confusion_cells", "evaluate", "resampled", "scores"]

@@ -1,41 +1,36 @@
-"""`evaluate`: a model's predictions against people's labels."""
+"""`senticli.evaluate`: a model's predictions against people's labels, and coders' agreement."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Annotated, Any
 
 import numpy as np
 
-from senticli.datasets import Labels, author_groups, find_class, is_code, read_dataset
+from senticli import options as shared
+from senticli.datasets import Dataset, Labels, author_groups, find_class, is_code, read_dataset
 from senticli.errors import SenticliError, UsageError, unknown
-from senticli.evaluation.agreement import agreements
 from senticli.evaluation.intervals import score_card
 from senticli.evaluation.metrics import calibration_error
 from senticli.model import find_model, load
-from senticli.options import (
-    AttributeChoice,
-    Classes,
-    Device,
-    LabeledData,
-    ModelChoice,
-    Names,
-    Option,
-    Target,
-    split_names,
-)
+from senticli.options import Names, Option, split_names
 from senticli.reading import read_options
+
+#: Files that share less of the smaller one's posts overlap by chance; they aren't two codings.
+_LEAST_OVERLAP = 0.2
 
 
 def evaluate(
-    data: LabeledData,
+    data: shared.LabeledData,
     *,
-    model: ModelChoice = "weibo",
-    attrs: AttributeChoice = None,
+    model: shared.ModelChoice = "weibo",
+    attrs: shared.AttributeChoice = None,
     only: Annotated[
         Names, Option("Score these classes' rows, choosing among them.", "A,B", typed_as=str)
     ] = (),
-    target: Target = (),
-    classes: Classes = None,
-    device: Device = "cpu",
+    target: shared.Target = (),
+    classes: shared.Classes = None,
+    device: shared.Device = "cpu",
     **reading: Any,
 ) -> dict[str, Any]:
     """Score a model on labeled files or a DataFrame. The result is what `eval --json` prints.
@@ -102,7 +97,7 @@ def _card(
 
 
 def _narrowed(targets: dict[str, list[str]], only: Sequence[str]) -> dict[str, list[str]]:
-    """The targets that have all the classes of --only, with those classes alone."""
+    """Return the targets that have all the classes of --only, with those classes alone."""
     found = {name: {find_class(c, known) for c in only} for name, known in targets.items()}
     narrowed = {
         name: [label for label in known if label in found[name]]
@@ -132,3 +127,31 @@ def _refuse_other_classes(target: str, labels: Labels, known: list[str]) -> None
         f"The labels have {', '.join(map(repr, others[:8]))}, but the classes of the model's "
         f"{target} are {', '.join(known)}.\n{way_out}"
     )
+
+
+def agreements(dataset: Dataset, target: str, groups: np.ndarray) -> list[dict[str, Any]]:
+    """Return the agreement and kappa of each pair of files that hold the same posts."""
+    if len(set(dataset.files)) < 2:
+        return []
+    labels = dataset.targets[target]
+    codes = labels.codes
+    coded: dict[str, dict[object, int]] = {}
+    repeats: Counter[object] = Counter()
+    for row in np.flatnonzero(codes >= 0).tolist():
+        file, post = dataset.files[row], (dataset.posts.ids[row], dataset.posts.texts[row])
+        repeats[file, post] += 1
+        coded.setdefault(file, {})[post, repeats[file, post]] = row
+
+    results = []
+    for (name, first), (other_name, second) in combinations(coded.items(), 2):
+        pairs = [(row, second[post]) for post, row in first.items() if post in second]
+        if len(pairs) < max(_LEAST_OVERLAP * min(len(first), len(second)), 2):
+            continue
+        left, right = np.array(pairs).T
+        card = score_card(codes[left], codes[right], groups[left], labels.classes)
+        results.append(
+            {"files": [name, other_name], "n": len(pairs)}
+            | {f"agreement{end}": card[f"accuracy{end}"] for end in ("", "_low", "_high")}
+            | {f"kappa{end}": card[f"kappa{end}"] for end in ("", "_low", "_high")}
+        )
+    return results

@@ -11,7 +11,9 @@ _CELLS_AT_ONCE = 4_000_000
 
 
 def resampled(cells: np.ndarray, groups: np.ndarray, classes: int, seed: int = 0) -> np.ndarray:
-    """[DRAWS, models, classes, classes + 1] counts, from `metrics.cells` as [models, posts].
+    """Return bootstrapped confusion matrices, [DRAWS, models, classes, classes + 1].
+
+    `cells` are each model's `confusion_cells`, as [models, posts].
 
     Every model gets the same draws of whole groups, so their differences are paired. Groups with
     equal counts are drawn as one kind, which keeps a million posts quick; scipy's bootstrap would
@@ -40,7 +42,7 @@ def resampled(cells: np.ndarray, groups: np.ndarray, classes: int, seed: int = 0
 def score_card(
     truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray, classes: list[str]
 ) -> dict[str, Any]:
-    """Each score as NAME, NAME_low and NAME_high: a 95% interval from resampled groups."""
+    """Return each score as NAME, NAME_low and NAME_high, from a bootstrap over groups."""
     count = len(classes)
     matrix = confusion(truth, predicted, count)
     draws = resampled(confusion_cells(truth, predicted, count)[None], groups, count)[:, 0]
@@ -66,7 +68,7 @@ def score_card(
 
 
 def _jeffreys_prior(matrix: np.ndarray) -> np.ndarray:
-    """Half a right and half a wrong post for each class that occurs.
+    """Return half a right and half a wrong post for each class that occurs.
 
     Resampling alone would call twenty right answers out of twenty a certainty.
     """

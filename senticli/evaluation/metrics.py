@@ -23,7 +23,7 @@ class Scores:
 
 
 def confusion_cells(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
-    """Each post's place in the flattened confusion matrix."""
+    """Return each post's place in the flattened confusion matrix."""
     return np.asarray(truth) * (classes + 1) + np.asarray(predicted) % (classes + 1)
 
 
@@ -36,7 +36,7 @@ def confusion(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndar
 
 
 def scores(matrix: np.ndarray) -> Scores:
-    """The scores of [..., classes, classes + 1] counts. A skipped post is wrong."""
+    """Return the scores of [..., classes, classes + 1] counts. A skipped post is wrong."""
     right = np.diagonal(matrix, axis1=-2, axis2=-1)
     support = matrix.sum(axis=-1)
     guessed = matrix.sum(axis=-2)[..., : support.shape[-1]]
@@ -56,7 +56,7 @@ def scores(matrix: np.ndarray) -> Scores:
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 15) -> float:
-    """Expected calibration error: the mean gap between confidence and accuracy, in equal bins."""
+    """Return the expected calibration error: the mean gap between confidence and accuracy."""
     slots = np.minimum((confidence * bins).astype(np.intp), bins - 1)
     gaps = np.bincount(slots, weights=confidence.astype(float) - right)
     return float(np.abs(gaps).sum() / max(len(confidence), 1))

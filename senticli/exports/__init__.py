@@ -9,23 +9,3 @@ from senticli.exports.parser import Parser
 from senticli.exports.sources import as_paths, find_inputs, input_paths
 from senticli.exports.tables import PostTable, iter_tables, read_table
 from senticli.exports.users import Users
-
-__all__ = [
-    "AddedColumns",
-    "Export",
-    "Inspection",
-    "Notes",
-    "Parser",
-    "PostTable",
-    "ReadOptions",
-    "Users",
-    "as_paths",
-    "describe_counts",
-    "find_column",
-    "find_inputs",
-    "input_paths",
-    "inspect_export",
-    "iter_tables",
-    "open_exports",
-    "read_table",
-]

@@ -6,8 +6,7 @@ So the cells of such a row count only as far as their values show that they stan
 
 import re
 from dataclasses import dataclass, field
-from itertools import compress, count, dropwhile
-from operator import not_
+from itertools import dropwhile
 from typing import Any
 
 from senticli import column_names
@@ -41,12 +40,13 @@ class Alignment:
 
 
 def misfits(records: RowRecords) -> list[int]:
-    """The rows with a number of cells that their header doesn't explain."""
+    """Return the rows with a number of cells that their header doesn't explain."""
     stop = records.header.positions.get(_STOP_AFTER, -2) + 1
     return [at for at in records.ragged if len(records.rows[at]) != stop]
 
 
 def align(records: RowRecords, columns: dict[str, str], added: frozenset[str]) -> Alignment:
+    """Work out which cells of the rows that don't fit the header can be trusted."""
     positions = records.header.positions
     places = {name: positions[column] for name, column in columns.items() if column in positions}
     alignment, width = Alignment(), len(positions)
@@ -98,15 +98,15 @@ def _surplus_columns(columns: list[str], added: frozenset[str]) -> list[int]:
 
 
 def _named(columns: list[str]) -> list[str]:
-    """Up to the last column that has a name."""
+    """Return the columns up to the last one that has a name."""
     return list(dropwhile(column_names.is_unnamed, reversed(columns)))[::-1]
 
 
 def _shifted(records: RowRecords, day: int) -> list[int]:
-    """Rows with their date beside its column. Padding, as by Excel, hides that they don't fit."""
+    """Return the rows whose date is beside its column. Padding hides that they don't fit."""
     columns = records.header.columns
-    cells = map(str, records.column(columns[day]))
-    undated = list(compress(count(), map(not_, map(_DAY_OR_EPOCH.match, cells))))
+    cells = records.column(columns[day])
+    undated = [row for row, cell in enumerate(cells) if not _DAY_OR_EPOCH.match(str(cell))]
     near = range(max(day - 2, 0), min(day + 3, len(columns)))
     beside = [at for at in near if not column_names.may_hold_dates(columns[at])]
     return [row for row in undated if any(_is_day(records.rows[row], at) for at in beside)]
@@ -129,7 +129,7 @@ def _mend_weibo_crawler(records: RowRecords, alignment: Alignment, day: int) -> 
 
 
 def _sure_cells(rows: list[list[Any]], checks: dict[str, int], width: int) -> list[int]:
-    """For each row, how many of its cells, from the first on, stand under their own header."""
+    """Return how many of each row's first cells stand under their own header."""
     anchors, wrong = [0] * len(rows), set()
     for name, position in checks.items():
         cells = [row[position] if position < len(row) else None for row in rows]
@@ -140,11 +140,12 @@ def _sure_cells(rows: list[list[Any]], checks: dict[str, int], width: int) -> li
                 wrong.add(at)
             elif value is not None and name in _ANCHORS and not _may_be_count(cell):
                 anchors[at] = max(anchors[at], position + 1)
-    return [
-        # With cells to spare, the surplus may be anywhere after the last anchor.
-        (anchor if _has_surplus(row, width) else width) if anchor and at not in wrong else 0
-        for at, (row, anchor) in enumerate(zip(rows, anchors, strict=True))
-    ]
+    sure = [0] * len(rows)
+    for at, anchor in enumerate(anchors):
+        if anchor and at not in wrong:
+            # With cells to spare, the surplus may be anywhere after the last anchor.
+            sure[at] = anchor if _has_surplus(rows[at], width) else width
+    return sure
 
 
 def _may_be_count(cell: Any) -> bool:

@@ -23,14 +23,14 @@ class NoSuchTextError(NoPostsError, UsageError):
 
 @dataclass
 class Layout:
-    """Where the fields are. Besides those of `--map`, there are a few that complete another."""
+    """Which column holds each field."""
 
     columns: dict[str, str] = field(default_factory=dict)  # also nickname, title and clock
     spares: dict[str, list[str]] = field(default_factory=dict)  # for records that lack the first
 
 
 def find_column(name: str, columns: Sequence[str]) -> str | None:
-    """The column that a user means: by its name, as loosely as the table's, or its position."""
+    """Return the column that a user means, by its name in any spelling or by its position."""
     if name in columns:
         return name
     if name.isdecimal():
@@ -73,6 +73,7 @@ def recognize_posts(
 
 
 def recognize_users(sample: ColumnSample, chosen: dict[str, str]) -> Layout:
+    """Return where the fields of a users table are."""
     known = _Known(sample, "user." if all(name.startswith("user.") for name in sample) else "")
     layout = Layout(known.fields())
     if "id" in layout.columns:
@@ -103,7 +104,7 @@ class _Known:
         return [self.columns.pop(name) for name in folded if name in self.columns]
 
     def present(self, folded: Iterable[str]) -> list[str]:
-        """The columns of these names in that order, but the empty ones last."""
+        """Return the columns of these names in that order, but the empty ones last."""
         found = [self.columns[name] for name in dict.fromkeys(folded) if name in self.columns]
         return sorted(found, key=lambda column: not any(map(cell_value, self.sample[column])))
 
@@ -144,7 +145,7 @@ def _is_flag_or_list(cell: Any) -> bool:
 
 
 def _can_be(name: str, column: str, cells: list[Any]) -> bool:
-    """Whether the values allow it, for the names that mean two things."""
+    """Return whether a column's values fit a field, for the names that mean two things."""
     cells = cells[:100]
     if name in COUNTS:
         if column_names.is_text(column) and _mostly(lambda cell: not _parses_as(name)(cell), cells):
@@ -193,7 +194,7 @@ def _texts(known: _Known) -> list[str]:
 
 
 def _complete_time(layout: Layout, known: _Known, sample: ColumnSample) -> None:
-    """Sheets often have the day in one column and the time of day in another."""
+    """Choose the column of the day, and that of the time of day where a sheet has both."""
 
     def is_clock(column: str) -> bool:
         return _mostly(lambda cell: _CLOCK.fullmatch(cell_value(cell)), sample[column][:100])

@@ -36,7 +36,10 @@ from senticli.posts import ATTRIBUTES
 
 
 class Export:
-    """It reads what the file held when it was opened, however much a crawler appends meanwhile."""
+    """A file or a table of posts, opened.
+
+    It reads what the file held when it was opened, however much a crawler appends meanwhile.
+    """
 
     path: Path | None  # None for posts in memory
     columns: list[str]  # nested ones as a.b; in JSON, those of the first block
@@ -126,7 +129,7 @@ class Export:
         return {name: columns[name] for name in order if name in columns}
 
     def users(self, attributes: Iterable[str] = ()) -> Users | None:
-        """The table of `--users`. The files of one `open_exports` share one object."""
+        """Return the table of `--users`. The files of one `open_exports` share one object."""
         if self._users is None:
             return None
         columns = self.parser.layout.columns
@@ -141,7 +144,7 @@ class Export:
         return self.reader.newline is not None
 
     def blocks(self, start: Sequence[int] | None = None) -> Iterator[Block]:
-        """All blocks, or those after the one whose `end` was `start`."""
+        """Yield all blocks, or those after the one whose `end` was `start`."""
         position = Position(*start) if start else None
         blocks = self.reader.blocks(position, False)
         if not self.appendable:
@@ -167,7 +170,7 @@ class Export:
         return checksum
 
     def unchanged(self, position: Sequence[int]) -> bool:
-        """Whether all that was read up to a block's `end` is still the same. It reads that part."""
+        """Return whether all up to a block's `end` is still the same. It reads that part."""
         position = Position(*position)
         if self._stream is None or self._stream.size is None:
             return False
@@ -179,7 +182,7 @@ class Export:
 def open_exports(
     sources: Any, options: ReadOptions, on_skip: Callable[[str], None] = lambda note: None
 ) -> Iterator[Export]:
-    """Each file of some paths and folders, or the one table in memory.
+    """Open each file of some paths and folders, or the one table in memory.
 
     A file that was found in a folder and holds no posts is left out, and `on_skip` is told why.
     """

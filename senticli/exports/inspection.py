@@ -22,6 +22,8 @@ _MOST_CLASSES = 30  # a column with more values than this holds no classes
 
 @dataclass
 class FieldStats:
+    """How often a field is filled, and how often it doesn't parse."""
+
     column: str
     filled: int = 0
     unparsed: int = 0
@@ -30,6 +32,8 @@ class FieldStats:
 
 @dataclass
 class Inspection:
+    """What `senticli inspect` shows of one export."""
+
     file: str
     format: str
     encoding: str | None

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from senticli.formats import NEUTRALIZED, REPLACED, Reject
+from senticli.cells import NEUTRALIZED, REPLACED
+from senticli.formats import Reject
 
 #: The key of a count of values that didn't parse, before the attribute's name.
 UNPARSED = "unparsed "
@@ -63,7 +64,7 @@ class Notes:
 
 
 def describe_counts(counts: Mapping[str, int]) -> list[str]:
-    """Lines for the user about a sum of `Records.counts`. Rejects are the caller's to tell."""
+    """Return a line for the user about each kind of event that was counted."""
     lines = [
         forms[counts[key] > 1].format(f"{counts[key]:,}")
         for key, forms in _LINES.items()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from senticli import column_names
 from senticli.attributes import COUNTS, ages, parse_cells, unparsed
-from senticli.cells import SURROGATE, cell_value
+from senticli.cells import cell_value, post_texts
 from senticli.exports.alignment import Alignment, align, former_rows, misfits
 from senticli.exports.columns import Layout, find_column, recognize_posts
 from senticli.exports.notes import UNPARSED
@@ -45,7 +45,7 @@ class Parser:
     added: AddedColumns = field(default_factory=AddedColumns)
 
     def parse(self, block: Block, fields: Iterable[str] | None = None) -> "ParsedBlock":
-        """The block's records. Naming the attributes that will be asked for makes JSON faster."""
+        """Parse a block. Naming the fields that will be asked for makes JSON faster."""
         fields = ["text", *(("id", "author", *ATTRIBUTES) if fields is None else fields)]
         if self.joined:
             fields.append("author")
@@ -71,7 +71,7 @@ class ParsedBlock:
         self.late_columns: dict[str, str] = {}  # field -> a column that the first block lacked
 
     def posts(self, attributes: Collection[str] = (), users: "Users | None" = None) -> Posts:
-        """Texts, and those of `attributes` that the file or `users` has. It adds to the counts."""
+        """Return the texts, and those of `attributes` that the file or `users` has."""
         joined: dict[str, list[Any]] = {}
         if users is not None:
             parts = [part for name in attributes for part in _PARTS.get(name, (name,))]
@@ -96,11 +96,12 @@ class ParsedBlock:
         return Posts(self.texts(), present)
 
     def texts(self) -> list[str]:
+        """Return each record's text, after its title where it has one."""
         columns = self._parser.layout.columns
         cells = self._with_spare("text", self.records.column(columns["text"]))
-        texts = _post_texts(cells, self.records.damaged)
+        texts = post_texts(cells, self.records.damaged)
         if "title" in columns:
-            titles = _post_texts(self.records.column(columns["title"]), self.records.damaged)
+            titles = post_texts(self.records.column(columns["title"]), self.records.damaged)
             texts = [
                 text if text.startswith(title) else f"{title}\n{text}".strip()
                 for title, text in zip(titles, texts, strict=True)
@@ -109,7 +110,7 @@ class ParsedBlock:
             own = self.records.header.columns
             if columns["text"] == own[-1]:  # what follows a delimiter in it is text too
                 for at in self.records.ragged:
-                    rest = _post_texts(self.records.rows[at][len(own) :], self.records.damaged)
+                    rest = post_texts(self.records.rows[at][len(own) :], self.records.damaged)
                     texts[at] = ",".join([texts[at], *filter(None, rest)])
             if (
                 "public_metrics.like_count" in self._parser.columns
@@ -118,7 +119,7 @@ class ParsedBlock:
         return texts
 
     def keys(self, name: str) -> list[str | None]:
-        """Each record's "id" or "author", or None."""
+        """Return each record's "id" or "author", or None."""
         is_author = name == "author"
         if is_author and name not in self._parser.layout.columns:
             if self._parser.file_author:
@@ -132,7 +133,7 @@ class ParsedBlock:
         return keys
 
     def typed(self, name: str) -> list[Any] | None:
-        """An attribute, "birthday" or any other column as typed values; None if there is none."""
+        """Return the typed values of an attribute or a column, or None if there is none."""
         if (cells := self.raw(name)) is None:
             return None
         parsed = parse_cells(name, cells, self._parser.zone)
@@ -141,7 +142,7 @@ class ParsedBlock:
         return parsed
 
     def raw(self, name: str) -> list[Any] | None:
-        """The cells that `typed` parses."""
+        """Return the cells that `typed` parses."""
         columns = self._parser.layout.columns
         column = (
             columns.get(name)
@@ -182,7 +183,7 @@ class ParsedBlock:
         }
 
     def cells(self, column: str) -> list[Any]:
-        """`self.records.column`, but never a cell that belongs under another header."""
+        """Return a column's cells, with None for those that belong under another header."""
         cells = self.records.column(column)
         if (rows := self._rows) is not None and column in rows.header.positions:
             position = rows.header.positions[column]
@@ -232,28 +233,8 @@ def _at_clock(day: Any, clock: Any) -> Any:
     return f"{moment:%Y-%m-%d} {cell_value(clock)}" if moment and cell_value(clock) else day
 
 
-def _post_texts(cells: list[Any], damaged: bool) -> list[str]:
-    """No text is "", a number is its digits, and half a character is U+FFFD."""
-    try:
-        joined = "".join(cells)  # the quickest proof that all are strings
-    except TypeError:
-        cells = [cell if isinstance(cell, str) else _post_text(cell) for cell in cells]
-        joined = "".join(cells)
-    if damaged and SURROGATE.search(joined):
-        return [SURROGATE.sub("\ufffd", cell) for cell in cells]
-    return cells
-
-
-def _post_text(cell: Any) -> str:
-    if isinstance(cell, bytes):
-        return cell.decode(errors="replace")
-    if isinstance(cell, list):  # Scrapy's extract() gives the pieces of a text
-        return "".join(piece for piece in cell if isinstance(piece, str))
-    return "" if isinstance(cell, dict) else cell_value(cell)
-
-
 def _keys(cells: Sequence[Any]) -> list[str | None]:
-    """Ids that compare equal across files: 7, "7", 7.0, "7\\t" and a link to user 7's profile."""
+    """Return ids that compare equal across files: 7, "7", 7.0 and a link to user 7's profile."""
     return [cell if type(cell) is str and cell.isdecimal() else _key(cell) for cell in cells]
 
 

@@ -20,7 +20,7 @@ _NO_POSTS = re.compile(
 
 
 def as_paths(source: Any) -> list[Path] | None:
-    """The paths in what the Python API was given, or None if it was given the posts themselves."""
+    """Return the paths in an argument of the Python API, or None if it holds the posts."""
     if isinstance(source, str | os.PathLike):
         return [Path(source)]
     if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
@@ -41,7 +41,7 @@ def _is_path(item: Any) -> bool:
 
 
 def find_inputs(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
-    """Each file once, in order: folders are searched, by name only, and "-" stays as it is."""
+    """Return each file once, in order. Folders are searched, and "-" stays as it is."""
     found: dict[Path, Path] = {}
     for path in map(Path, paths):
         for file in _files(path):
@@ -78,7 +78,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _is_copy(path: Path) -> bool:
-    """An output, or the page for reading that weiboSpider writes beside an author's table."""
+    """Return whether a file is an output, or the text page beside weiboSpider's table."""
     twins = [path.with_name(f"{path.name}.meta.json")]
     if path.suffix == ".txt" and path.stem.isdecimal():
         twins += [path.with_suffix(".csv"), path.with_suffix(".json")]

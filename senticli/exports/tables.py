@@ -37,7 +37,7 @@ def iter_tables(
     attributes: Collection[str] = ATTRIBUTES,
     columns: Columns = (),
 ) -> Iterator[PostTable]:
-    """A table for each block, and at least one for each file, in flat memory.
+    """Yield a table for each block, and at least one for each file, in flat memory.
 
     `sources` are paths, folders, an open Export, a DataFrame, or an iterable of dicts or texts.
     """
@@ -92,7 +92,7 @@ def read_table(
     attributes: Collection[str] = ATTRIBUTES,
     columns: Columns = (),
 ) -> PostTable:
-    """All of `iter_tables` as one. What only some files have is None for the others."""
+    """Read all posts into one table. What only some files have is None for the others."""
     whole = PostTable(Posts([]))
     for table in iter_tables(sources, options, attributes, columns):
         extend_columns(whole.columns, table.columns, len(whole), len(table))

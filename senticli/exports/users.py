@@ -26,7 +26,7 @@ _OF_AUTHORS = (*ATTRIBUTES[:6], "birthday")
 
 
 def _numbers(keys: Iterable[str | None]) -> NDArray[np.int64]:
-    """A numeric id stands for itself, any other key for a negative hash, and no key for -1."""
+    """Return a number for each key: a numeric id itself, a negative hash, or -1 for none."""
     return np.array(
         [
             int(key) if key and len(key) < 19 and key.isdecimal() and key[0] != "0" else _hash(key)
@@ -56,7 +56,7 @@ class Users:
 
     @classmethod
     def gather(cls, parts: Iterable[tuple[list[str | None], dict[str, list[Any]]]]) -> "Users":
-        """From (keys, field -> typed values) of each block. The last row of an author wins."""
+        """Build the table from each block's keys and typed columns. An author's last row wins."""
         keys = [np.empty(0, np.int64)]
         codes: dict[str, list[NDArray[Any]]] = {}
         distinct: dict[str, dict[Any, int]] = {}
@@ -82,7 +82,7 @@ class Users:
     def join(
         self, authors: Sequence[str | None], fields: Collection[str]
     ) -> tuple[dict[str, list[Any]], int]:
-        """Field -> its value for each author, and how many of the authors the table has."""
+        """Return each field's value for each author, and how many authors the table has."""
         if not len(self):
             return {}, 0
         wanted = _numbers(authors)
@@ -99,7 +99,7 @@ class Users:
 
 
 class UsersFile:
-    """One for all the files of a run, so that its table is read once."""
+    """The file of `--users`. All exports of a run share it, so that it is read once."""
 
     def __init__(self, options: ReadOptions) -> None:
         if paths := as_paths(options.users):
@@ -123,7 +123,7 @@ class UsersFile:
         self._tables: dict[tuple[str, ...], Users] = {}
 
     def _by_values(self) -> Layout:
-        """Without a header: the key comes first, and genders and birthdays show what they are."""
+        """Recognize a table without a header: the key first, the rest by their values."""
         columns = {"author": self.columns[0]}
         for name in ("gender", "birthday"):
             fitting = [
@@ -141,7 +141,7 @@ class UsersFile:
         return {name: column for name, column in self.layout.columns.items() if name in _OF_AUTHORS}
 
     def joined_to(self, layout: Layout, chosen: dict[str, str]) -> dict[str, str]:
-        """The fields that these posts take from here. Location is of one kind: home, if known."""
+        """Return the fields that these posts take from here. A home wins over an IP region."""
         fields = dict(self.fields)
         if "location" in fields and (own := layout.columns.get("location")):
             is_home = column_names.fold_name(fields["location"]) not in column_names.IP_REGIONS
@@ -156,7 +156,7 @@ class UsersFile:
         return fields
 
     def table(self, by_name: bool, others: list[str]) -> "Users":
-        """Keyed by nickname or by id, with the author's fields and any `others` of its columns."""
+        """Return the authors' fields and `others` of the columns, by nickname or by id."""
         has = self.layout.columns
         key = "nickname" if "nickname" in has and (by_name or "author" not in has) else "author"
         fields = [*self.fields, *(name for name in others if find_column(name, self.columns))]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from senticli.formats import limits
+from senticli.formats.streams import Stream
 
 #: Enough posts for batches of equal length, and few enough to keep workers evenly busy.
 BLOCK_RECORDS = 4096
@@ -36,24 +37,15 @@ class Block:
 RecordEnd = Callable[[bytes, int, bool], int | None]
 
 
-def line_end(newline: bytes) -> RecordEnd:
-    return lambda buffer, at, final: buffer.find(newline, at) + 1 or None
-
-
 def first_newline(head: bytes) -> bytes:
-    """What to split lines at: a line feed, unless the file is from an old Mac."""
+    """Return what to split lines at: a line feed, unless the file is from an old Mac."""
     first = head.partition(b"\n")[0]
     is_mac = b"\r" in (first.rstrip(b"\r") if b"\n" in head else first)
     return b"\r" if is_mac and first.count(b'"', 0, first.find(b"\r")) % 2 == 0 else b"\n"
 
 
-def block_bytes(head: bytes, newline: bytes) -> int:
-    line = len(head) // (head.count(newline) + 1)
-    return min(max(line, 8) * BLOCK_RECORDS, 2 * limits.MEGABYTE)
-
-
 def position_at(chunks: Iterable[bytes], offset: int, newline: bytes) -> Position:
-    """The position after `offset` bytes, or at the end if there are fewer."""
+    """Return the position after `offset` bytes, or at the end if there are fewer."""
     position = Position()
     for chunk in chunks:
         position = _after(position, chunk[: offset - position.offset], newline)
@@ -67,22 +59,25 @@ def _after(position: Position, data: bytes, newline: bytes) -> Position:
     return Position(offset + len(data), lines + data.count(newline), crc32(data, checksum))
 
 
-def cut_lines(
-    name: str,
-    chunks: Iterable[bytes],
-    start: Position,
-    *,
-    size: int,
-    newline: bytes,
-    record_end: RecordEnd,
-) -> Iterator[Block]:
-    """The blocks after `start`: each runs to the first end of a record beyond `size` bytes."""
-    position = start
-    for data, complete in _pieces(_skip(chunks, start.offset), size, newline, record_end):
-        if len(data) > size + limits.RECORD_BYTES and not complete:
-            raise limits.record_too_large(name, position.lines + data.count(newline) + 1)
-        line, position = position.lines + 1, _after(position, data, newline)
-        yield Block(data, line, position, complete=complete)
+def line_blocks(
+    stream: Stream, newline: bytes, record_end: RecordEnd | None = None, header_bytes: int = 0
+) -> Callable[[Position | None, bool], Iterator[Block]]:
+    """Return `Reader.blocks` for a text file. Without `record_end`, each line is a record."""
+    line = len(stream.head) // (stream.head.count(newline) + 1)
+    size = min(max(line, 8) * BLOCK_RECORDS, 2 * limits.MEGABYTE)
+    first = position_at(stream.text(peek=True), header_bytes, newline)
+    find_end = record_end or (lambda buffer, at, final: buffer.find(newline, at) + 1 or None)
+
+    def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
+        position = start if start and start.offset else first
+        chunks = _skip(stream.text(peek), position.offset)
+        for data, complete in _pieces(chunks, size, newline, find_end):
+            if len(data) > size + limits.RECORD_BYTES and not complete:
+                raise limits.record_too_large(stream.name, position.lines + data.count(newline) + 1)
+            number, position = position.lines + 1, _after(position, data, newline)
+            yield Block(data, number, position, complete=complete)
+
+    return blocks
 
 
 def _skip(chunks: Iterable[bytes], count: int) -> Iterator[bytes]:
@@ -120,6 +115,7 @@ def _pieces(
 
 
 def batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    """Yield lists of `BLOCK_RECORDS` rows."""
     rows = iter(rows)
     while batch := list(islice(rows, BLOCK_RECORDS)):
         yield batch

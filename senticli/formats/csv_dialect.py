@@ -31,13 +31,15 @@ class SplitRows:
 
 @dataclass(frozen=True)
 class Dialect:
+    """How a file separates cells and lines. It cuts, splits and writes rows."""
+
     delimiter: str = ","
     newline: str = "\n"  # at which lines are split: also for "\r\n"
     encoding: str = "utf-8"
     padded: bool = False  # whether a space follows each delimiter
 
     def write(self, cells: list[str]) -> str:
-        """One row, quoted where it must be."""
+        """Return one row as text, quoted where it must be."""
         quoted = ['"' + cell.replace('"', '""') + '"' if self._special.search(cell) else cell
                   for cell in cells]  # fmt: skip
         return self.delimiter.join(quoted) or '""'
@@ -62,7 +64,7 @@ class Dialect:
         return re.compile(plain), re.compile(closed), re.compile(_BODY.encode() + rb'(" *+\r*+)?\Z')
 
     def record_end(self, buffer: bytes, at: int, final: bool) -> int | None:
-        """The first line end after `at` that is outside quotes, found without making any cell."""
+        """Return the first line end after `at` that is outside quotes."""
         plain, closed, to_end = self._cutting
         done = 0
         while end := buffer.find(self.newline.encode(), max(at, done)) + 1:
@@ -79,7 +81,10 @@ class Dialect:
         return None
 
     def split(self, text: str) -> SplitRows:
-        """The csv module reads the well-formed rows, and `_odd_row` each of the others."""
+        """Split text into rows.
+
+        The csv module reads the well-formed ones, and `_odd_row` the rest.
+        """
         lines = text.split(self.newline)
         if not lines[-1]:
             lines.pop()
@@ -101,7 +106,8 @@ class Dialect:
                 offsets = offsets or [0, *accumulate(len(line) + 1 for line in lines)]
                 at = offsets[starts[-1]]
                 row, end, unclosed = self._odd_row(text, at)
-                split.unclosed += [len(rows)] * unclosed
+                if unclosed:
+                    split.unclosed.append(len(rows))
                 odd.add(len(rows))
                 rows.append(row)
                 starts.append(starts[-1] + 1 + text.count(self.newline, at, end))
@@ -135,7 +141,7 @@ class Dialect:
         )
 
     def _odd_row(self, text: str, at: int) -> tuple[list[str], int, bool]:
-        """The cells from `at` on, where they end, and whether a quote was left open."""
+        """Return the cells from `at` on, where they end, and whether a quote was left open."""
         cells, unclosed = [], False
         while text.startswith(BOM, at):
             at += 1

@@ -12,35 +12,23 @@ from itertools import compress, islice
 from pathlib import Path
 from typing import IO, Any
 
-from senticli.cells import FORMULA_STARTS, cell_text, guard_formula
+from senticli.cells import (
+    FORMULA_STARTS,
+    NEUTRALIZED,
+    cell_text,
+    guard_formula,
+    replace_surrogates,
+    utf8,
+)
 from senticli.column_names import is_sure_text, is_text
 from senticli.errors import SenticliError
 from senticli.formats import headers
-from senticli.formats.blocks import (
-    Block,
-    Position,
-    batches,
-    block_bytes,
-    cut_lines,
-    first_newline,
-    line_end,
-    position_at,
-)
+from senticli.formats.blocks import Block, batches, first_newline, line_blocks
 from senticli.formats.csv_dialect import BOM, Dialect, SplitRows
 from senticli.formats.records import Hints, Reader, Records, Reject
 from senticli.formats.rows import Header, RowRecords, is_header, suspects
 from senticli.formats.streams import Stream, suffix, undecodable
-from senticli.formats.writer import (
-    NEUTRALIZED,
-    CodedColumn,
-    OutputBlock,
-    Titles,
-    Writer,
-    columns_of,
-    interleaved,
-    replace_surrogates,
-    utf8,
-)
+from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer, interleaved
 
 _DELIMITERS = (",", "\t", ";", "|", "，")
 _PLAIN_TYPES = frozenset({int, float, type(None)})  # the csv module spells these as JSON does
@@ -50,6 +38,8 @@ csv.field_size_limit(2**31 - 1)
 
 @dataclass(frozen=True)
 class DelimitedDecoder:
+    """Parses blocks of delimited text into rows, and sets aside those that are no records."""
+
     name: str
     dialect: Dialect
     header: Header
@@ -72,7 +62,7 @@ class DelimitedDecoder:
         return records
 
     def _refuse_two_encodings(self, block: Block) -> None:
-        """Excel saves a file as GBK, and the crawler goes on appending UTF-8."""
+        """Refuse a file that Excel saved as GBK, and a crawler went on with in UTF-8."""
         own = self.dialect.encoding
         other, least = ("gb18030", 8) if own == "utf-8" else ("utf-8", 1)
         strange = [
@@ -95,7 +85,7 @@ class DelimitedDecoder:
         return SplitRows(rows, texts, list(range(len(rows) + 1)), [])
 
     def _join_last_cell(self, split: SplitRows) -> None:
-        """Where nothing can follow the text, a delimiter in it needs no quotes."""
+        """Join the cells of a text in the last column, where a delimiter needs no quotes."""
         width = len(self.header.columns)
         if width == 1 or (self.header.cells is None and self.header.columns[-1] == "text"):
             for at in [at for at, row in enumerate(split.rows) if len(row) > width]:
@@ -138,7 +128,7 @@ class DelimitedDecoder:
             records.texts = list(compress(split.texts, kept))
 
     def _holds_rows(self, text: str) -> bool:
-        """Two stray quotes make one valid cell of all the rows between them."""
+        """Return whether two stray quotes may have made one cell of several rows."""
         if self.dialect.newline not in text:
             return False
         needed, lines = len(self.header.columns) - 1, text.split(self.dialect.newline)
@@ -157,20 +147,7 @@ def open_delimited(stream: Stream, hints: Hints) -> Reader:
     dialect, end = decoder.dialect, newline.encode()
 
     offset = sum(len(line) + 1 for line in next(stream.text(True), b"").split(end, above)[:above])
-    first = position_at(stream.text(True), offset, end)
-    record_end = line_end(end) if decoder.plain else dialect.record_end
-    size = block_bytes(head, end)
-
-    def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
-        return cut_lines(
-            stream.name,
-            stream.text(peek),
-            start if start and start.offset else first,
-            size=size,
-            newline=end,
-            record_end=record_end,
-        )
-
+    blocks = line_blocks(stream, end, None if decoder.plain else dialect.record_end, offset)
     kind = "text" if decoder.plain else "tsv" if dialect.delimiter == "\t" else "csv"
     notes = [headers.titles_note(titles)] if titles else []
     return Reader(kind, decoder, blocks, end, None, notes, decoder.header, dialect, stream.encoding)
@@ -179,7 +156,7 @@ def open_delimited(stream: Stream, hints: Hints) -> Reader:
 def _recognize(
     stream: Stream, base: Dialect, text: str, chosen: str | None, of_users: bool
 ) -> tuple[DelimitedDecoder, int, int]:
-    """The decoder, how many lines come before the records, and how many of them are titles."""
+    """Return the decoder, the lines before the records, and how many of those are titles."""
     start = base.newline.join(text.split(base.newline, 400)[:400])
     splits = {
         dialect: dialect.split(start)
@@ -208,7 +185,7 @@ def _recognize(
 
 
 def _heads(dialect: Dialect, rows: list[list[str]], chosen: str | None) -> bool:
-    """Whether the first row is a header, and no post like "赞，评论" or "time, they say, flies"."""
+    """Return whether the first row is a header, and no post like "赞，评论"."""
     first, *below = filter(None, rows)
     known, has_text = headers.known_names(first, chosen), any(map(is_text, first))
     if dialect.delimiter == "，":
@@ -232,7 +209,7 @@ def _headed(
 
 
 def _columns(splits: dict[Dialect, SplitRows], expected: bool) -> tuple[Dialect, int]:
-    """Without known names: the delimiter and width that the rows agree on, else one column."""
+    """Return the delimiter and width that rows without a header agree on, else one column."""
     for dialect in sorted(splits, key=lambda dialect: dialect.delimiter != "\t"):
         rows = [row for row in splits[dialect].rows if row]
         wide = [row for row in rows if len(row) > 1]
@@ -257,11 +234,12 @@ class DelimitedWriter(Writer):
         return self.source_format not in ("csv", "tsv")
 
     def encode(self, records: Records, fields: list[CodedColumn]) -> OutputBlock:
+        """Return a block's rows. Those of a like file stay as they were written."""
         counts, copied = records.counts, self.source_delimiter == self.delimiter
         if copied and not self._converting and isinstance(records, RowRecords):
             columns, text = records.keys(), self._appended(records, fields)
         else:
-            table = columns_of(records)
+            table = records.columns()
             columns, cells = list(table), list(table.values())
             if self._converting:
                 cells = [_neutralized(column, counts) for column in cells]
@@ -273,7 +251,7 @@ class DelimitedWriter(Writer):
         return OutputBlock(data, [*columns, *(field.name for field in fields)])
 
     def _appended(self, records: RowRecords, fields: list[CodedColumn]) -> str:
-        """Each row as the user's file has it, padded to the widest, and then the new cells."""
+        """Return each row as it was written, padded to the widest, and the new cells."""
         texts, width = list(records.texts), len(records.keys())
         for row in range(len(texts)) if width > len(records.header.columns) else records.ragged:
             texts[row] += self.delimiter * (width - len(records.rows[row]))
@@ -294,6 +272,7 @@ class DelimitedWriter(Writer):
     def assemble(
         self, parts: Callable[[], Iterable[OutputBlock]], header: Titles, file: IO[bytes]
     ) -> None:
+        """Write the header, and all blocks under its columns."""
         titles = [cell_text(title) for title in header.values()]
         if self._converting:
             titles = _neutralized(titles, Counter())
@@ -307,7 +286,7 @@ class DelimitedWriter(Writer):
                 output.write(part.data if part.columns == columns else self._moved(part, columns))
 
     def _moved(self, part: OutputBlock, columns: list[str]) -> bytes:
-        """The part under the output's columns. In a pipe, those that came too late go last."""
+        """Return a block under the output's columns. In a pipe, late ones go last."""
         places = {name: position for position, name in enumerate(part.columns)}
         order = [places.pop(name, -1) for name in columns]
         order += places.values()
@@ -316,6 +295,7 @@ class DelimitedWriter(Writer):
         return _bytes(self._rows(map(row.__getitem__, order) for row in rows))
 
     def reread(self, path: Path, columns: list[str], records: int) -> Iterator[OutputBlock]:
+        """Yield the first rows of an output as blocks."""
         opener: Any = gzip.open if self.packed else open
         with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
             rows = islice(csv.reader(file, delimiter=self.delimiter), 1, records + 1)
@@ -333,7 +313,7 @@ def _spell(value: str | float | None) -> str:
 
 
 def _neutralized(column: list[Any], counts: Counter[str]) -> list[Any]:
-    """The cells, with an apostrophe before each that a spreadsheet would run as a formula."""
+    """Return the cells with an apostrophe before each that would run as a formula."""
     if _PLAIN_TYPES.issuperset(map(type, column)):
         return column
     cells = [cell if type(cell) is str else cell_text(cell) for cell in column]

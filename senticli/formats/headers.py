@@ -17,30 +17,33 @@ Rows = Sequence[Sequence[Any]]
 
 
 def filled(row: Sequence[Any]) -> list[str]:
+    """Return the text of each cell that has any."""
     return [text for cell in row if (text := str(cell).strip())]
 
 
 def is_number(cell: Any) -> bool:
+    """Return whether a cell is a number, a date or a time."""
     return _NUMBER.fullmatch(str(cell)) is not None
 
 
 def is_wordy(row: Sequence[Any]) -> bool:
+    """Return whether no cell of a row is a number."""
     return not any(map(is_number, row))
 
 
 def known_names(row: Sequence[Any], chosen: str | None) -> int:
-    """How many cells of a row are names of columns. The one that the user chose counts double."""
+    """Count a row's names of columns. The one that the user chose counts double."""
     cells = {cell for cell in filled(row) if len(cell) < 100}
     named = (
         chosen
         and not chosen.isdecimal()
         and column_names.fold_name(chosen) in map(column_names.fold_name, cells)
     )
-    return sum(map(column_names.is_known, cells)) + 2 * bool(named)
+    return sum(map(column_names.is_known, cells)) + (2 if named else 0)
 
 
 def find_header(rows: Rows, chosen: str | None) -> int | None:
-    """The row with the most known names, if the rows above it can be titles."""
+    """Return the row with the most known names, if the rows above it can be titles."""
     first = [at for at, row in enumerate(rows) if filled(row)][: _TITLES + 1]
     best, most = None, 0
     for number, at in enumerate(first):
@@ -57,7 +60,7 @@ def find_header(rows: Rows, chosen: str | None) -> int | None:
 
 
 def has_header(rows: Rows) -> bool:
-    """For a table without known names: whether words stand above a column of numbers."""
+    """Return whether words stand above a column of numbers, as in a header of unknown names."""
     first, *others = rows
     if not is_wordy(first) or not others:
         return False
@@ -65,7 +68,7 @@ def has_header(rows: Rows) -> bool:
 
 
 def name_columns(header: Sequence[Any]) -> list[str]:
-    """A name for each cell of a header, and no two alike."""
+    """Return a name for each cell of a header, and no two alike."""
     columns: dict[str, None] = {}
     for position, cell in enumerate(header):
         name = str(cell) if str(cell).strip() else column_names.unnamed(position)
@@ -76,13 +79,13 @@ def name_columns(header: Sequence[Any]) -> list[str]:
 
 
 def headless_names(name: str, rows: Rows, width: int, chosen: str | None) -> list[str]:
-    """The columns of a table without a header. Of several, the user must pick the text."""
+    """Name the columns of a table without a header. Of several, the user must pick the text."""
     if width == 1:
         return ["text"]
     if not chosen and not any(filled(row[1:]) for row in rows):
         chosen = "0"
     if not (chosen and chosen.isdecimal()):
-        words = [[str(cell) * (not is_number(cell)) for cell in row] for row in rows]
+        words = [["" if is_number(cell) else str(cell) for cell in row] for row in rows]
         lengths = [sum(len(row[at]) for row in words if at < len(row)) for at in range(width)]
         raise NoPostsError(
             f"{name} has no header that names a text column. Give its name, or its position "
@@ -99,4 +102,5 @@ def headless_names(name: str, rows: Rows, width: int, chosen: str | None) -> lis
 
 
 def titles_note(titles: int) -> str:
-    return f"Left out {titles} title row{'s' * (titles > 1)} above the header."
+    """Return the note about title rows that were left out."""
+    return f"Left out {titles} title {'rows' if titles > 1 else 'row'} above the header."

@@ -32,7 +32,7 @@ def _skip_gap(data: bytes, at: int) -> int:
 
 
 def _value_end(data: bytes, at: int) -> int | None:
-    """Where the value at `at` ends, by its brackets alone: one bad value spoils no other."""
+    """Return where the value at `at` ends, by brackets alone: one bad value spoils no other."""
     if data[at] not in b"[{":
         match = _SCALAR.match(data, at)
         return match.end() if match else None
@@ -45,7 +45,7 @@ def _value_end(data: bytes, at: int) -> int | None:
 
 
 def split_values(data: bytes) -> list[bytes]:
-    """The values in a block, each with its own bytes. The last may be broken."""
+    """Return the values in a block, each with its own bytes. The last may be broken."""
     with suppress(ValueError, RecursionError):
         return list(map(bytes, _ELEMENTS.decode(b"[%b]" % data)))
     values, at = [], 0
@@ -64,6 +64,7 @@ class Scanner:
         self._data, self._at, self._line = b"", 0, 1
 
     def blocks(self) -> Iterator[Block]:
+        """Yield the blocks of the whole input."""
         while byte := self._next():
             if byte == b"[":
                 self._take(1)
@@ -116,7 +117,7 @@ class Scanner:
         return json_pages.find_shape([values], self._text_column) is not None
 
     def _run(self, around: dict[str, Any], top: bool = False) -> Iterator[Block]:
-        """The values up to the end of the list or, outside any list, one block of them."""
+        """Yield the values up to the end of the list or, outside any list, one block of them."""
         while self._next() not in b"]}":
             line, length = self._line, self._guessed_length() or self._counted_length(top)
             yield Block(self._take(length), line, context=around)
@@ -125,7 +126,7 @@ class Scanner:
         self._take(1)
 
     def _guessed_length(self) -> int | None:
-        """Records mostly start alike: cut before such a start, if what comes first is whole."""
+        """Return a block's length by the start that records share, if that cuts cleanly."""
         self._fill(2 * _BLOCK)
         if not (opening := _OPENING.match(self._data, self._at)):
             return None
@@ -153,7 +154,7 @@ class Scanner:
         return length
 
     def _whole_length(self) -> int:
-        """Of the next value or, if it never ends, of the rest, which then becomes a reject."""
+        """Return the bytes in the next value or, if it never ends, in all the rest."""
         length = self._length(limits.RECORD_BYTES)
         if length is None and self._ahead() > limits.RECORD_BYTES:
             raise limits.record_too_large(self._name, self._line)
@@ -180,7 +181,7 @@ class Scanner:
         return data
 
     def _next(self) -> bytes:
-        """The first byte of the next key or value, or b"" at the end."""
+        """Return the first byte of the next key or value, or b"" at the end."""
         while True:
             self._fill(4)
             if not self._take(_skip_gap(self._data, self._at) - self._at):

@@ -24,6 +24,7 @@ class PostShape:
     marks: frozenset[str]  # the keys of a post that the table of names knows
 
     def fits(self, value: Any) -> bool:
+        """Return whether a value has this text key, and half of the other keys."""
         return (
             isinstance(value, dict)
             and self.text in value
@@ -32,7 +33,7 @@ class PostShape:
 
 
 def text_key(value: Any, chosen: str | None) -> str | None:
-    """The key of an object that holds a text, if it has one."""
+    """Return the key of an object that holds a text, if it has one."""
     if not isinstance(value, dict):
         return None
     if chosen:
@@ -45,7 +46,7 @@ def text_key(value: Any, chosen: str | None) -> str | None:
 
 
 def find_shape(values: list[Any], chosen: str | None) -> PostShape | None:
-    """The shape of the posts inside `values`, or None if the values are the records themselves."""
+    """Return the shape of the posts inside `values`, or None if the values are the posts."""
     shapes: dict[PostShape, bool] = {}  # -> whether it was found below a list
     for value in values[:200]:
         for candidate, listed in _objects(value, False, _DEPTH):
@@ -85,13 +86,15 @@ def _objects(value: Any, listed: bool, depth: int) -> Iterator[tuple[dict[str, A
 def posts_in(
     value: Any, shape: PostShape, around: dict[str, Any], counts: Counter[str], depth: int = _DEPTH
 ) -> Iterator[dict[str, Any]]:
-    """Each post, with what the objects around it say of its author."""
+    """Yield each post, with what the objects around it say of its author."""
     if shape.fits(value):
-        yield view(value, around)
+        yield with_surroundings(value, around)
     elif isinstance(value, list) and depth:
         objects = [item for item in value if isinstance(item, dict | list)]
         if any(map(shape.fits, objects)):  # then a neighbor without a text is a post too
-            yield from (view(post, around) for post in objects if isinstance(post, dict))
+            yield from (
+                with_surroundings(post, around) for post in objects if isinstance(post, dict)
+            )
             return
         found = 0
         for item in objects:
@@ -108,7 +111,7 @@ def posts_in(
 
 
 def surroundings(value: dict[str, Any]) -> dict[str, Any]:
-    """What an object tells about the posts in it: their one author, or Twitter's side tables."""
+    """Return what an object says of the posts in it: their author, or Twitter's side tables."""
     found = {key: value[key] for key in SHARED_AUTHORS if isinstance(value.get(key), dict)}
     if isinstance(includes := value.get("includes"), dict):
         found["includes"] = {kind: _by_id(includes.get(kind)) for kind in ("users", "places")}
@@ -120,8 +123,8 @@ def _by_id(objects: Any) -> dict[str, Any]:
     return {str(item.get("id")): item for item in listed if isinstance(item, dict)}
 
 
-def view(record: dict[str, Any], around: dict[str, Any]) -> dict[str, Any]:
-    """The record's own fields, and then its author and place where it doesn't hold them itself."""
+def with_surroundings(record: dict[str, Any], around: dict[str, Any]) -> dict[str, Any]:
+    """Return a record with its author and place, where it doesn't hold them itself."""
     shared = {key: around.get(key) for key in SHARED_AUTHORS}
     if includes := around.get("includes"):
         tweet = record["data"] if isinstance(record.get("data"), dict) else record

@@ -25,7 +25,7 @@ _SHALLOW = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
 def load_json(line: bytes) -> Any:
-    """Any JSON that Python writes, with its NaN and half emoji. The ValueError names the cause."""
+    """Parse any JSON that Python writes, NaN and half emoji too. A ValueError names the cause."""
     if _too_deep(line):
         raise ValueError(f"nested deeper than the limit of {limits.NESTING} levels")
     try:
@@ -42,6 +42,7 @@ def load_json(line: bytes) -> Any:
 
 
 def dump_json(value: Any) -> bytes:
+    """Return a value as JSON in UTF-8, or with escapes if it holds half a character."""
     try:
         return json.dumps(value, ensure_ascii=False).encode()
     except UnicodeEncodeError:
@@ -59,7 +60,7 @@ def _too_deep(line: bytes) -> bool:
 
 @lru_cache(64)
 def _picker(keys: tuple[str, ...]) -> tuple[Callable[[bytes], Any], Callable[..., Any]]:
-    """A decoder that checks a whole line but builds only `keys`: twice as fast as making dicts."""
+    """Return a decoder that checks a whole line but builds only `keys`, twice as fast."""
     slots = {f"key{number}": key for number, key in enumerate(keys)}
     picked = msgspec.defstruct(
         "Picked", [(slot, Any, None) for slot in slots], rename=slots, gc=False
@@ -125,11 +126,12 @@ class JsonRecords(Records):
             field = dump_json({key: value})[1:]
             for at, record in enumerate(self.values()):
                 if key not in record:
-                    self.lines[at] = self.lines[at][:-1] + b", " * bool(record) + field
+                    self.lines[at] = self.lines[at][:-1] + (b", " if record else b"") + field
                     record[key] = value
         self._keys = ()
 
     def column(self, name: str) -> list[Any]:
+        """Return a key's value in each record, or None."""
         return nested_column(self._top, name)
 
     def _top(self, key: str) -> list[Any]:
@@ -146,15 +148,18 @@ class JsonRecords(Records):
             return list(map(load_json, self.lines))
 
     def values(self) -> list[dict[str, Any]]:
+        """Return each record as a dict."""
         return self._values
 
     def keys(self) -> list[str]:
+        """Return all top-level keys, without building the values where that is possible."""
         with suppress(ValueError):
             if "_values" not in vars(self):
                 return list(dict.fromkeys(chain.from_iterable(map(_SHALLOW.decode, self.lines))))
         return super().keys()
 
     def among(self, wanted: Collection[str]) -> list[str]:
+        """Return those of `wanted` that some record has as a key."""
         starts = {name[:4] for name in wanted}  # mostly one prefix, which a quick search rules out
         data = b"".join(self.lines)
         if all(start.isascii() and start.encode() not in data for start in starts):
@@ -162,4 +167,5 @@ class JsonRecords(Records):
         return super().among(wanted)
 
     def sample(self) -> dict[str, list[Any]]:
+        """Return some values of every key, nested ones too."""
         return flatten(self._views or self.values())

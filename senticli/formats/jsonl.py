@@ -13,14 +13,14 @@ from typing import IO, Any
 
 import msgspec
 
-from senticli.cells import cell_text
+from senticli.cells import cell_text, utf8
 from senticli.formats import json_pages, limits
-from senticli.formats.blocks import Block, Position, block_bytes, cut_lines, first_newline, line_end
+from senticli.formats.blocks import Block, Position, first_newline, line_blocks
 from senticli.formats.json_documents import REMARK, Scanner, split_values
 from senticli.formats.json_records import UTF8_BOM, JsonRecords, dump_json, load_json
 from senticli.formats.records import Hints, Reader, Records, Reject
 from senticli.formats.streams import Stream, suffix
-from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer, interleaved, utf8
+from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer, interleaved
 
 _START = re.compile(rb'\s*(?:\[\s*)*(?:\{\s*["}]|(?<=[\[\s])\]\s*$)|\s*\[\s*"')
 _RECORD_LINE = re.compile(rb'\s*\{\s*".*\}\s*', re.DOTALL)
@@ -34,6 +34,8 @@ _encode = msgspec.json.Encoder(enc_hook=cell_text).encode
 
 @dataclass(frozen=True)
 class JsonDecoder:
+    """Parses blocks of JSON values into records, and opens the pages among them."""
+
     encoding: str = "utf-8"
     newline: bytes | None = None  # None for the values of an array or a document
     shape: json_pages.PostShape | None = (
@@ -54,7 +56,10 @@ class JsonDecoder:
             if self.joined:
                 tweets = records.values()
                 records.see_as(
-                    [json_pages.view(tweet, json_pages.surroundings(tweet)) for tweet in tweets]
+                    [
+                        json_pages.with_surroundings(tweet, json_pages.surroundings(tweet))
+                        for tweet in tweets
+                    ]
                 )
         if broken := {at: cause for at, cause in faults.items() if lines[at]}:
             numbers = self._line_numbers(block, pieces)
@@ -62,11 +67,13 @@ class JsonDecoder:
         return records
 
     def pieces(self, block: Block) -> list[bytes]:
+        """Split a block into its lines or values, with their bytes as they are."""
         if self.newline is None:
             return split_values(block.data)
         return block.data.removesuffix(self.newline).split(self.newline)
 
     def lines(self, pieces: list[bytes]) -> list[bytes]:
+        """Return each piece as one line of JSON in UTF-8."""
         lines = list(map(bytes.strip, pieces))
         if self.encoding != "utf-8":
             lines = [_as_utf8(line.decode(self.encoding, "surrogateescape")) for line in lines]
@@ -134,18 +141,7 @@ def open_json(stream: Stream, hints: Hints) -> Reader | None:
         return None
     newline = first_newline(head)
     if _is_lines(stream, _REMARKS.sub(b"", head), newline):
-        size = block_bytes(head, newline)
-
-        def lines(start: Position | None, peek: bool) -> Iterator[Block]:
-            return cut_lines(
-                stream.name,
-                stream.text(peek),
-                start or Position(),
-                size=size,
-                newline=newline,
-                record_end=line_end(newline),
-            )
-
+        lines = line_blocks(stream, newline)
         decoder = _fitted(JsonDecoder(stream.text_encoding, newline), lines, text_column)
         return Reader("jsonl", decoder, lines, newline, encoding=stream.encoding, open_keys=True)
 
@@ -177,7 +173,7 @@ def _is_lines(stream: Stream, head: bytes, newline: bytes) -> bool:
 
 
 def _fitted(decoder: JsonDecoder, blocks: Any, text_column: str | None) -> JsonDecoder:
-    """The decoder, told from the first values where their posts are."""
+    """Return the decoder with the shape of the posts in the first values."""
     values = []
     if block := next(blocks(None, True), None):
         for line in decoder.lines(decoder.pieces(block)[:200]):
@@ -193,6 +189,7 @@ class JsonlWriter(Writer):
     direct = True
 
     def encode(self, records: Records, fields: list[CodedColumn]) -> OutputBlock:
+        """Return a block's records as lines, with the new fields."""
         if isinstance(records, JsonRecords):
             lines = records.lines
         else:
@@ -212,6 +209,7 @@ class JsonlWriter(Writer):
     def assemble(
         self, parts: Callable[[], Iterable[OutputBlock]], header: Titles, file: IO[bytes]
     ) -> None:
+        """Write the blocks end to end."""
         for part in parts():
             file.write(part.data)
 

@@ -11,6 +11,7 @@ SHEET_CELLS = 60_000_000  # blank ones too, as a sheet is held as a rectangle
 
 
 def record_too_large(name: str, line: int) -> SenticliError:
+    """Return the error for a record over `RECORD_BYTES`."""
     return SenticliError(
         f"{name}, line {line:,}: a record is over the limit of {RECORD_BYTES // MEGABYTE} MB.\n"
         "Shorten or remove it, or check that the file has its line ends."
@@ -18,6 +19,7 @@ def record_too_large(name: str, line: int) -> SenticliError:
 
 
 def too_large_unpacked(name: str) -> SenticliError:
+    """Return the error for a file over `UNPACKED_BYTES`."""
     return SenticliError(
         f"{name} unpacks to more than the limit of {UNPACKED_BYTES // MEGABYTE:,} MB.\n"
         "Save it as CSV or JSONL, which have no size limit."

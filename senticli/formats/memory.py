@@ -10,7 +10,7 @@ from senticli.formats.records import Reader, Records, dig, flatten, nested_colum
 
 
 class ColumnRecords(Records):
-    """`table` is the block itself: a pyarrow RecordBatch, or a slice of the DataFrame."""
+    """Records in a slice of a DataFrame or in a pyarrow RecordBatch, which is `table`."""
 
     def __init__(self, block: Block, wanted: Collection[str] | None = None) -> None:
         super().__init__()
@@ -24,6 +24,7 @@ class ColumnRecords(Records):
         return len(self.table)
 
     def column(self, name: str) -> list[Any]:
+        """Return a column's values, with None for a missing one."""
         return nested_column(self._top, name)
 
     def _top(self, name: str) -> list[Any]:
@@ -37,17 +38,21 @@ class ColumnRecords(Records):
         return column.tolist()
 
     def keys(self) -> list[str]:
+        """Return the names of the columns."""
         return self._names
 
     def values(self) -> list[dict[str, Any]]:
+        """Return each row as a dict."""
         rows = zip(*map(self._top, self._names), strict=True)
         return [dict(zip(self._names, row, strict=True)) for row in rows]
 
     def sample(self) -> dict[str, list[Any]]:
+        """Return some values of every column, nested ones too."""
         return {name: [] for name in self._names} if not len(self) else flatten(self.values())
 
 
 def open_frame(frame: Any) -> Reader:
+    """Open a DataFrame or a Series."""
     if frame.ndim == 1:
         frame = frame.to_frame("text")
 
@@ -72,14 +77,16 @@ class ObjectRecords(Records):
         return len(self._objects)
 
     def column(self, name: str) -> list[Any]:
+        """Return a key's value in each record, or None."""
         return nested_column(lambda key: dig(self._objects, [key]), name)
 
     def values(self) -> list[dict[str, Any]]:
+        """Return the dicts."""
         return self._objects
 
 
 def open_objects(source: Any) -> Reader:
-    """A DataFrame, a Series, a dict of columns, or any iterable of dicts or texts."""
+    """Open a DataFrame, a Series, a dict of columns, or any iterable of dicts or texts."""
     if hasattr(source, "iloc"):
         return open_frame(source)
     if isinstance(source, Mapping):
@@ -90,13 +97,16 @@ def open_objects(source: Any) -> Reader:
 
     def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
         done = 0
-        for batch in first if peek else chain(first, rest) if size is None else batches(source):
-            yield Block(batch, done + 1, done=(done := done + len(batch)))
+        whole = chain(first, rest) if size is None else batches(source)
+        for batch in first if peek else whole:
+            yield Block(batch, done + 1, done=done + len(batch))
+            done += len(batch)
 
     return Reader("objects", _decode_objects, blocks, size=size, open_keys=True)
 
 
 def by_row(columns: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    """Turn a dict of columns into a dict for each row."""
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 

@@ -11,20 +11,13 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from senticli.cells import cell_text
+from senticli.cells import cell_text, replace_surrogates
 from senticli.errors import SenticliError
 from senticli.formats.blocks import BLOCK_RECORDS, Block, Position
 from senticli.formats.memory import ColumnRecords
 from senticli.formats.records import Hints, Reader, Records
 from senticli.formats.streams import Stream
-from senticli.formats.writer import (
-    CodedColumn,
-    OutputBlock,
-    Titles,
-    Writer,
-    columns_of,
-    replace_surrogates,
-)
+from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer
 
 #: The mixes of Python types that have an Arrow type. Any other column is text, JSON if nested.
 _TYPED = [set(), {str}, {bool}, {int}, {float}, {int, float}, {datetime}, {date}, {time}]
@@ -50,7 +43,8 @@ def open_parquet(stream: Stream, hints: Hints) -> Reader:
         done = 0
         try:
             for batch in file.iter_batches(500 if peek else BLOCK_RECORDS, use_threads=False):
-                yield Block(batch, done + 1, done=(done := done + len(batch)))
+                yield Block(batch, done + 1, done=done + len(batch))
+                done += len(batch)
         except (pa.ArrowException, OSError) as error:
             raise damaged(error) from None
         if peek and not done:
@@ -60,11 +54,14 @@ def open_parquet(stream: Stream, hints: Hints) -> Reader:
 
 
 class ParquetWriter(Writer):
+    """Writes Parquet, with one type for each column across all blocks."""
+
     def encode(self, records: Records, fields: list[CodedColumn]) -> OutputBlock:
+        """Return a block as an Arrow batch."""
         if isinstance(records, ColumnRecords) and self.source_format == "parquet":
             table = dict(zip(records.keys(), records.table.columns, strict=True))
         else:
-            table = columns_of(records)
+            table = records.columns()
             if self.source_format == "xlsx":  # where a blank cell is "" in a column of any type
                 table = {k: [None if c == "" else c for c in cells] for k, cells in table.items()}
             table = {name: _array(cells, records.counts) for name, cells in table.items()}
@@ -76,6 +73,7 @@ class ParquetWriter(Writer):
     def assemble(
         self, parts: Callable[[], Iterable[OutputBlock]], header: Titles, file: IO[bytes]
     ) -> None:
+        """Write all blocks, cast to the types that hold every value."""
         types = _common_types(parts())
         schema = pa.schema(
             [(replace_surrogates(name, Counter()), types.get(name, "string")) for name in header]
@@ -95,6 +93,7 @@ class ParquetWriter(Writer):
                 output.write_table(pa.Table.from_batches(group))
 
     def reread(self, path: Path, columns: list[str], records: int) -> Iterator[OutputBlock]:
+        """Yield the first rows of an output as blocks."""
         with pq.ParquetFile(path) as file:
             for batch in file.iter_batches(BLOCK_RECORDS):
                 if records > 0:
@@ -126,7 +125,7 @@ def _arrays(part: OutputBlock) -> dict[str, pa.Array]:
 
 
 def _common_types(parts: Iterable[OutputBlock]) -> dict[str, pa.DataType]:
-    """For each column, the type that holds the values of all parts without loss."""
+    """Return each column's type that holds the values of all blocks without loss."""
     found: dict[str, set[pa.DataType]] = {}
     inexact = set()  # columns with an integer that a float would round
     for part in parts:

@@ -27,7 +27,7 @@ class Reject(NamedTuple):
 
 
 class Records(ABC):
-    """`counts` add up over blocks and files; `Notes` puts them into words."""
+    """The records of one block, with its rejects and the count of each kind of oddity."""
 
     def __init__(self) -> None:
         self.rejects: list[Reject] = []
@@ -39,22 +39,27 @@ class Records(ABC):
 
     @abstractmethod
     def column(self, name: str) -> list[Any]:
-        """The value in each record, or None. `a.b` reaches into an object."""
+        """Return the value in each record, or None. `a.b` reaches into an object."""
 
     @abstractmethod
     def values(self) -> list[dict[str, Any]]:
-        """Each whole record, exactly. A byte that didn't decode is U+DC80 to U+DCFF."""
+        """Return each whole record, exactly. A byte that didn't decode is U+DC80 to U+DCFF."""
 
     def keys(self) -> list[str]:
-        """All the keys of `values`, in the order in which they first appear."""
+        """Return all the keys of `values`, in the order in which they first appear."""
         return list(dict.fromkeys(key for record in self.values() for key in record))
 
+    def columns(self) -> dict[str, list[Any]]:
+        """Return every top-level field, with None where a record lacks it."""
+        values = self.values()
+        return {key: dig(values, [key]) for key in self.keys()}
+
     def among(self, wanted: Collection[str]) -> list[str]:
-        """Those of `wanted` that some record has as a key."""
+        """Return those of `wanted` that some record has as a key."""
         return [key for key in self.keys() if key in wanted]
 
     def sample(self) -> dict[str, list[Any]]:
-        """Some values of every column, nested ones too, to recognize the columns by."""
+        """Return some values of every column, nested ones too, to recognize the columns by."""
         return flatten(self.values())
 
 
@@ -62,7 +67,7 @@ class Decoder(Protocol):
     """The part of a format that runs in workers, so it is small and picklable."""
 
     def __call__(self, block: Block, wanted: Collection[str] | None) -> Records:
-        """`wanted` names the columns that will be asked for, where that saves time."""
+        """Parse a block. `wanted` names the columns that will be asked for, to save time."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,7 @@ class Reader:
 
 
 def dig(values: Iterable[Any], path: Iterable[str]) -> list[Any]:
-    """What each value holds under the keys of `path`, or None."""
+    """Return what each value holds under the keys of `path`, or None."""
     found = list(values)
     for key in path:
         try:
@@ -103,7 +108,7 @@ def dig(values: Iterable[Any], path: Iterable[str]) -> list[Any]:
 
 
 def as_object(value: Any) -> Any:
-    """A table that was made from JSON has a nested object, such as the user, in one cell."""
+    """Parse a cell that holds a JSON object, as in a table that was made from JSON."""
     if isinstance(value, str) and value.startswith('{"'):
         with suppress(ValueError, RecursionError):
             return msgspec.json.decode(value)
@@ -118,14 +123,14 @@ def _item(value: Any, key: str) -> Any:
 
 
 def nested_column(top: Callable[[str], list[Any]], name: str) -> list[Any]:
-    """Column `a.b` is key b of `top("a")`, unless a flattened export has the dot in its key."""
+    """Return column `a.b`: key b of `top("a")`, unless the dot is in the key itself."""
     first, *rest = name.split(".")
     values = dig(top(first), rest) if rest else top(name)
     return top(name) if rest and values.count(None) == len(values) else values
 
 
 def flatten(records: list[dict[str, Any]], depth: int = 4) -> dict[str, list[Any]]:
-    """Dotted column -> its values other than None, in the first records that have it."""
+    """Return the first values of each column, with nested keys as dotted columns."""
     columns: dict[str, list[Any]] = {}
     for key in dict.fromkeys(key for record in records for key in record):
         values = [value for value in dig(records, [key]) if value is not None][:500]

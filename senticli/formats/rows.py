@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from operator import itemgetter
 from typing import Any
 
@@ -20,6 +21,7 @@ class Header:
 
     @cached_property
     def positions(self) -> dict[str, int]:
+        """Each column's position, by its name."""
         return {name: position for position, name in enumerate(self.columns)}
 
 
@@ -44,6 +46,7 @@ class RowRecords(Records):
         return [at for at, row in enumerate(self.rows) if len(row) != width]
 
     def column(self, name: str) -> list[Any]:
+        """Return a column's cells, with None where a row is too short."""
         if name in self.header.positions:
             return self._cells(name)
         return nested_column(self._cells, name)
@@ -57,18 +60,26 @@ class RowRecords(Records):
             return [row[at] if at < len(row) else None for row in self.rows]
 
     def keys(self) -> list[str]:
-        """The columns, and then a name for each cell beyond them."""
+        """Return the columns, and then a name for each cell beyond them."""
         keys = list(self.header.columns)
         for position in range(len(keys), max(map(len, self.rows), default=0)):
             name = column_names.unnamed(position)
             keys.append(f"{name}_{position}" if name in self.header.positions else name)
         return keys
 
+    def columns(self) -> dict[str, list[Any]]:
+        """Return every column, with None where a row is too short."""
+        keys, cells = self.keys(), list(map(list, zip_longest(*self.rows)))
+        cells += [[None] * len(self)] * (len(keys) - len(cells))
+        return dict(zip(keys, cells, strict=True))
+
     def values(self) -> list[dict[str, Any]]:
+        """Return each row as a dict."""
         keys = self.keys()
         return [dict(zip(keys, row, strict=False)) for row in self.rows]
 
     def sample(self) -> dict[str, list[Any]]:
+        """Return some cells of every column, from rows that fit the header if any do."""
         fitting = [row for row in self.rows if len(row) == len(self.header.columns)]
         columns = self.header.columns
         records = [dict(zip(columns, row, strict=False)) for row in (fitting or self.rows)[:500]]
@@ -77,13 +88,13 @@ class RowRecords(Records):
 
 
 def suspects(header: Header, rows: list[list[Any]]) -> set[int]:
-    """The few rows that need a closer look, as they may be blank or a header."""
+    """Return the few rows that need a closer look, as they may be blank or a header."""
     marks = {"", str(header.cells[0]).strip() if header.cells else ""}
     return {at for at, row in enumerate(rows) if not row or str(row[0]).strip() in marks}
 
 
 def is_header(header: Header, row: list[Any], where: str) -> bool:
-    """Crawlers write their header again on each run, and it changes with their settings."""
+    """Return whether a row is the header again, as crawlers write it on each run."""
     if not header.cells:
         return False
     cells, own = _trimmed(row), _trimmed(header.cells)

@@ -39,17 +39,17 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def suffix(path: Path) -> str:
-    """`.csv` for both `a.CSV` and `a.csv.gz`."""
+    """Return `.csv` for both `a.CSV` and `a.csv.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def undecodable(text: str) -> int:
-    """How many bytes `errors="surrogateescape"` had to keep as they were."""
+    """Count the bytes that `errors="surrogateescape"` had to keep as they were."""
     return len(_UNDECODED.findall(text))
 
 
 class Stream:
-    """A file can be read any number of times. A pipe is read once, but for what was peeked at."""
+    """The bytes of a file, which can be read again, or of a pipe, which can be peeked at."""
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.path = path
@@ -63,6 +63,7 @@ class Stream:
         self._peeked: list[bytes] = []
 
     def chunks(self, peek: bool = False) -> Iterator[bytes]:
+        """Yield the unpacked bytes. With `peek`, a pipe keeps them to be read again."""
         if self._pipe is None:
             yield from self._read()
             return
@@ -92,7 +93,7 @@ class Stream:
                 ) from None
 
     def whole(self) -> IO[bytes]:
-        """For the formats that are read from their end."""
+        """Return all bytes as a seekable file, for the formats that are read from their end."""
         if self.size is not None and not self.packed:
             return self.path.open("rb")
         from tempfile import TemporaryFile
@@ -108,6 +109,7 @@ class Stream:
 
     @cached_property
     def start(self) -> bytes:
+        """The first chunk of bytes."""
         return next(self.chunks(peek=True), b"")
 
     @cached_property
@@ -147,13 +149,14 @@ class Stream:
         return self.encoding if '\n"'.encode(self.encoding) == b'\n"' else "utf-8"
 
     def text(self, peek: bool = False) -> Iterator[bytes]:
+        """Yield the bytes in `text_encoding`."""
         if self.text_encoding == self.encoding:
             return self.chunks(peek)
         return map(str.encode, codecs.iterdecode(self.chunks(peek), self.encoding, "replace"))
 
 
 def _damage(sample: bytes, encoding: str) -> tuple[int, int]:
-    """How many characters beyond ASCII don't decode, and how many there are."""
+    """Return how many characters beyond ASCII don't decode, and how many there are."""
     text = sample.decode(encoding, "replace")
     written = sample.decode(encoding, "ignore").count("\ufffd")
     return text.count("\ufffd") - written, len(text) - len(text.encode("ascii", "ignore"))
@@ -175,6 +178,6 @@ def _detect(sample: bytes) -> str:
 
 
 def read_text(path: Path) -> str:
-    """A small text file, such as a word list, in any encoding that an export may have."""
+    """Read a small text file, such as a word list, in any encoding that an export may have."""
     stream = Stream(path)
     return b"".join(stream.chunks()).decode(stream.encoding, "replace").removeprefix("\ufeff")

@@ -81,7 +81,7 @@ def writer_for(format: str, delimiter: str = ",", packed: bool = False) -> Write
 
 
 def first_records(reader: Reader) -> Records:
-    """The first block that has any record, to recognize the columns by."""
+    """Return the first block that has any record, to recognize the columns by."""
     records: Records = ObjectRecords([])
     blocks = reader.blocks(None, True)
     for block in islice(blocks, 8):

@@ -17,23 +17,14 @@ import xlsxwriter
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from senticli import column_names
-from senticli.cells import cell_text
+from senticli.cells import cell_text, replace_surrogates, utf8
 from senticli.errors import SenticliError, unknown
 from senticli.formats import headers, limits
 from senticli.formats.blocks import Block, Position, batches
 from senticli.formats.records import Hints, Reader, Records
 from senticli.formats.rows import Header, RowRecords, is_header, suspects
 from senticli.formats.streams import Stream
-from senticli.formats.writer import (
-    CodedColumn,
-    OutputBlock,
-    Titles,
-    Writer,
-    columns_of,
-    replace_surrogates,
-    too_large,
-    utf8,
-)
+from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer, too_large
 
 _DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
 ROWS, COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767  # Excel's limits
@@ -51,6 +42,8 @@ _HAS_TEXT = 4
 
 @dataclass(frozen=True)
 class SheetDecoder:
+    """Turns blocks of a sheet's rows into records, without blank rows and repeated headers."""
+
     name: str
     header: Header
 
@@ -95,7 +88,7 @@ def open_workbook(stream: Stream, hints: Hints) -> Reader:
                 "Unpack it if it is an archive; else save it again as xlsx, without a password."
             ) from None
     top = _top(sheet)
-    notes = [f"Read the sheet {name}, not {', '.join(others)}: see --sheet."] * bool(others)
+    notes = [f"Read the sheet {name}, not {', '.join(others)}: see --sheet."] if others else []
     header, above = _header(stream.name, top, chosen)
     if titles := sum(bool(headers.filled(row)) for row in top[: max(above - 1, 0)]):
         notes.append(headers.titles_note(titles))
@@ -137,7 +130,7 @@ def _extent(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> int:
 def _choose(
     workbook: CalamineWorkbook, wanted: str | None, chosen: str | None
 ) -> tuple[tuple[str, Any], list[str]]:
-    """The first sheet with a text column, and the names of the others that have one."""
+    """Return the first sheet with a text column, and the names of the others that have one."""
     known = workbook.sheet_names
     if wanted is not None:
         matches = [name for name in known if name.strip().lower() == str(wanted).strip().lower()]
@@ -170,7 +163,7 @@ def _rank(top: list[list[Any]], chosen: str | None) -> int:
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:
-    """From the sheet's first row, and its first column that holds anything."""
+    """Return a sheet's rows, from its first column that holds anything."""
     return sheet.iter_rows() if sheet.end else iter(())
 
 
@@ -179,7 +172,7 @@ def _top(sheet: Any) -> list[list[Any]]:
 
 
 def _header(name: str, top: list[list[Any]], chosen: str | None) -> tuple[Header, int]:
-    """The header, and how many rows come before the records."""
+    """Return the header, and how many rows come before the records."""
     rows = [row for row in top if headers.filled(row)]
     width = max(map(len, rows), default=1)
     at = headers.find_header(top, chosen)
@@ -196,13 +189,15 @@ class XlsxWriter(Writer):
     most_records = ROWS - 1
 
     def encode(self, records: Records, fields: list[CodedColumn]) -> OutputBlock:
-        table = columns_of(records)
+        """Return a block's cells as JSON."""
+        table = records.columns()
         table |= {field.name: field.spelled(_cell) for field in fields}
         return _part(table, records.counts)
 
     def assemble(
         self, parts: Callable[[], Iterable[OutputBlock]], header: Titles, file: IO[bytes]
     ) -> None:
+        """Write the workbook, a row at a time."""
         if len(header) > COLUMNS:
             raise too_large(f"{len(header):,} columns, only {COLUMNS:,}")
         with TemporaryDirectory(prefix="senticli-", ignore_cleanup_errors=True) as scratch:
@@ -218,6 +213,7 @@ class XlsxWriter(Writer):
             sheet.close()
 
     def reread(self, path: Path, columns: list[str], records: int) -> Iterator[OutputBlock]:
+        """Yield the first rows of an output as blocks."""
         with CalamineWorkbook.from_path(path) as workbook:
             for batch in batches(
                 islice(
@@ -300,7 +296,7 @@ class _Sheet:
         self._row += 1
 
     def _wide(self, column: int) -> int:
-        """Excel shows ##### for a date or a number that its column is too narrow for."""
+        """Widen a column once, or Excel would show ##### for its dates and long numbers."""
         if column not in self._widened:
             self._widened.add(column)
             self._sheet.set_column(column, column, 19)

@@ -8,5 +8,3 @@ from senticli.labeling.api import label
 from senticli.labeling.jobs import STANDARD_OUTPUT
 from senticli.labeling.meta import meta_path, read_meta
 from senticli.labeling.summary import Summary
-
-__all__ = ["STANDARD_OUTPUT", "Summary", "label", "meta_path", "read_meta"]

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+from senticli import options as shared
 from senticli.errors import UsageError
 from senticli.exports import Export, as_paths, find_inputs, input_paths, open_exports
 from senticli.fields import PREFIX
@@ -14,37 +15,27 @@ from senticli.labeling.labeler import Labeler, LabelOptions
 from senticli.labeling.run import LabelingRun, summary_of
 from senticli.labeling.summary import Summary
 from senticli.model import Predictions
-from senticli.options import (
-    AttributeChoice,
-    Device,
-    Force,
-    ModelChoice,
-    Option,
-    PathName,
-    WorkerCount,
-    input_files,
-    output_file,
-)
+from senticli.options import Option, PathName
 from senticli.progress import Listener
 from senticli.reading import read_options
 
 
 def label(
-    posts: Annotated[Any, input_files("Files, folders, or - for standard input.", "IN...")],
+    posts: Annotated[Any, shared.input_files("Files, folders, or - for standard input.", "IN...")],
     output: Annotated[
-        PathName | None, output_file("A .jsonl, .csv, .xlsx or .parquet file, or -.", "OUT")
+        PathName | None, shared.output_file("A .jsonl, .csv, .xlsx or .parquet file, or -.", "OUT")
     ] = None,
     *,
-    model: ModelChoice = "weibo",
-    attrs: AttributeChoice = None,
-    workers: WorkerCount = None,
+    model: shared.ModelChoice = "weibo",
+    attrs: shared.AttributeChoice = None,
+    workers: shared.WorkerCount = None,
     probabilities: Annotated[bool, Option("Add the probability of every class.")] = False,
     prefix: Annotated[str, Option("Starts each new field.", "P")] = PREFIX,
-    force: Force = False,
+    force: shared.Force = False,
     update: Annotated[bool, Option("Label only what the input has gained.")] = False,
     strict: Annotated[bool, Option("Stop at the first line that is no record.")] = False,
     scheduler: Annotated[str | None, Option("Label on this Dask cluster.", "ADDRESS")] = None,
-    device: Device = "cpu",
+    device: shared.Device = "cpu",
     listener: Listener | None = None,
     **reading: Any,
 ) -> Any:
@@ -80,7 +71,7 @@ def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> An
     if output:
         jobs.format_of(output)  # a wrong suffix is told before any file is opened
     several = len(files) > 1 or any(path.is_dir() for path in paths)
-    protected = jobs.Inputs(files, input_paths(reading.users))
+    protected = jobs.InputFiles(files, input_paths(reading.users))
     exports = partial(open_exports, paths, reading, _once(labeler.listener))
 
     def run(job: jobs.Job, source: resuming.Exports, is_last: bool = True) -> Summary:
@@ -108,14 +99,14 @@ def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> An
         else:
             summaries.append(run(job, partial(list, [export]), export.path == files[-1]))
     if len(finished) == len(summaries):
-        raise resuming.exists(finished[0])
+        raise resuming.exists_error(finished[0])
     if finished:
         labeler.listener.note(f"Outputs that were up to date already: {len(finished):,}.")
     return summaries
 
 
 def _once(listener: Listener) -> Callable[[str], None]:
-    """A merged run goes through its inputs more than once, but says each thing once."""
+    """Return a function that passes each note on only once: a merged run opens its inputs again."""
     said: set[str] = set()
 
     def note(message: str) -> None:

@@ -1,21 +1,18 @@
-"""Workers on a Dask cluster, through joblib's backend. They need no shared disk."""
+"""Workers on a Dask cluster. They need no shared disk."""
 
 import logging
 import pickle
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future, wait
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from joblib import parallel_config
-from joblib.parallel import BatchedCalls, get_active_backend
-
 from senticli import __version__
 from senticli.errors import SenticliError
 from senticli.labeling.pipeline import LabeledBlock, WorkerState
-from senticli.model import read_files
+from senticli.model import folder
 
 try:
     import cloudpickle
@@ -32,6 +29,8 @@ _BLOCKS_PER_THREAD = 4
 
 
 class Cluster:
+    """A pool of workers on a Dask cluster, each of which gets the model once."""
+
     def __init__(self, address: str, state: WorkerState) -> None:
         self._address = address
         self._threads, self._counted_at, self._manned_at = 0, 0.0, time.monotonic()
@@ -43,24 +42,15 @@ class Cluster:
                 time.sleep(0.2)
             self._deliver(state)
             stack.callback(self._withdraw, self._name)
-            with parallel_config("dask", client=self._client, wait_for_workers_timeout=0):
-                self._backend = get_active_backend()[0]
-            self._backend.start_call()
-            stack.callback(self._backend.stop_call)
-            stack.callback(self._backend.abort_everything)
             self._stack = stack.pop_all()
 
     def _deliver(self, state: WorkerState) -> None:
-        files = read_files(state.info.folder) if state.info.folder else None
+        files = folder.read_files(state.info.folder) if state.info.folder else None
         needs = {name: remote.version(name) or "" for name in state.info.packages} | {
             "senticli": __version__
         }
         needs = dict(sorted(needs.items(), key=lambda need: need[0] != "senticli"))
         cloudpickle.register_pickle_by_value(remote)
-        if self._client.run_on_scheduler(remote.version, "joblib") is None:
-            raise SenticliError(
-                f"The scheduler at {self._address} lacks joblib. Install senticli there too."
-            )
         for worker, fault in self._client.run(remote.fault, needs, on_error="ignore").items():
             if fault:
                 raise _unfit(worker, fault)
@@ -76,10 +66,11 @@ class Cluster:
 
     @property
     def capacity(self) -> int:
+        """How many blocks keep the workers busy."""
         return _BLOCKS_PER_THREAD * max(self._count_threads(), 1)
 
     def _count_threads(self) -> int:
-        """Asked again every second, since workers come and go."""
+        """Return the cluster's threads. It asks once a second: workers come and go."""
         if (now := time.monotonic()) - self._counted_at > 1:
             try:
                 if self._client.status != "running":
@@ -92,20 +83,24 @@ class Cluster:
                 raise self._stopped(f"has had no workers for {IDLE_SECONDS} seconds")
         return self._threads
 
-    def submit(self, call: Callable[[WorkerState], LabeledBlock]) -> Future[Any]:
+    def submit(self, call: Callable[[WorkerState], LabeledBlock]) -> Any:
+        """Send a block to the cluster."""
         # As bytes, the block stays inside its task, which the scheduler reruns if a worker dies.
         # An object would be scattered to one worker, and be lost with it.
-        task: Any = (remote.work_with(self._name), (pickle.dumps(call),), {})
-        return self._backend.submit(BatchedCalls([task], (None, None)), lambda result: None)
+        return self._client.submit(remote.work_with(self._name), pickle.dumps(call), pure=False)
 
-    def result(self, future: Future[Any]) -> LabeledBlock:
-        while not wait([future], timeout=1).done:
+    def result(self, future: Any) -> LabeledBlock:
+        """Wait for a block, or stop with the reason why it will never come."""
+        while not future.done():
+            with suppress(TimeoutError, CancelledError):
+                future.exception(timeout=1)
             self._count_threads()
-        if error := future.exception():
-            raise self._stopped(f"gave up a block ({type(error).__name__})")
-        if isinstance(outcome := future.result(), CancelledError):
-            raise self._stopped("no longer answers")
-        (labeled,) = self._backend.retrieve_result_callback(outcome)
+        try:
+            labeled = future.result()
+        except distributed.KilledWorker:
+            raise self._stopped("gave up a block (KilledWorker)") from None
+        except (CancelledError, OSError):
+            raise self._stopped("no longer answers") from None
         if isinstance(labeled, tuple):
             raise _unfit(*labeled)
         return labeled
@@ -117,12 +112,13 @@ class Cluster:
         )
 
     def close(self) -> None:
+        """Withdraw the model from the workers, and disconnect."""
         self._stack.close()
 
 
 class _Client(distributed.Client):
     def __del__(self) -> None:
-        """It is closed explicitly. Dask's own finalizer hangs on one that never connected."""
+        """Do nothing: Dask's own finalizer hangs on a client that never connected."""
 
 
 def _connect(address: str) -> distributed.Client:
@@ -143,7 +139,7 @@ def _unfit(worker: str, fault: str) -> SenticliError:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Dask logs tracebacks for the failures that are told here in a line."""
+    """Silence Dask, which logs tracebacks for the failures that are told here in a line."""
     loggers = map(logging.getLogger, ("distributed", "distributed.client"))
     levels = {logger: logger.level for logger in loggers}
     for logger in levels:

@@ -9,14 +9,14 @@ from pathlib import Path
 from senticli.errors import SenticliError, UsageError, listing
 from senticli.exports import Export
 from senticli.formats import FORMATS, OUTPUT_FORMATS, STANDARD_INPUT, suffix
-from senticli.labeling.meta import beside, meta_path
+from senticli.labeling.meta import companion_path, meta_path
 
 STANDARD_OUTPUT = Path("-")
 
 
 @dataclass(frozen=True)
 class Job:
-    """One output."""
+    """One output, with its inputs and its format."""
 
     inputs: Sequence[Path]
     output: Path
@@ -26,15 +26,16 @@ class Job:
 
     @property
     def packed(self) -> bool:
+        """Whether the output is gzipped."""
         return _is_packed(self.output)
 
     def key(self, export: Export) -> str:
-        """An input's name in checkpoints, and in the source field of a merged output."""
+        """Return an input's name in checkpoints, and in the source field of a merged output."""
         path = export.path or Path()
         return path.as_posix() if self.merged else path.name
 
 
-class Inputs:
+class InputFiles:
     """The files that a run reads, indexed so that a folder of thousands takes linear time."""
 
     def __init__(self, exports: Sequence[Path], others: Iterable[Path]) -> None:
@@ -42,11 +43,11 @@ class Inputs:
         self._files = {_identity(path) for path in (*exports, *others) if path.exists()}
 
     def __contains__(self, path: Path) -> bool:
-        """Also under another name, as through a link."""
+        """Return whether a path is one of the inputs, also under another name."""
         return path.exists() and _identity(path) in self._files
 
     def own_stem(self, path: Path) -> str:
-        """`a` for a.csv, unless a.json lies beside it."""
+        """Return `a` for a.csv, unless a.json lies beside it."""
         return path.name if self._stems[path.parent, _stem(path)] > 1 else _stem(path)
 
 
@@ -60,6 +61,7 @@ def _is_packed(path: Path) -> bool:
 
 
 def format_of(output: Path) -> str:
+    """Return the format that an output's name asks for."""
     if output == STANDARD_OUTPUT:
         return "jsonl"  # unless a single input is a table: see `job_for`
     if output.is_dir():
@@ -74,18 +76,20 @@ def format_of(output: Path) -> str:
 
 
 def merged_job(inputs: Sequence[Path], output: Path) -> Job:
+    """Return the job that writes several inputs to one output."""
     format = format_of(output)
     return Job(inputs, output, format, "\t" if format == "tsv" else ",", merged=True)
 
 
-def job_for(export: Export, output: Path | None, inputs: Inputs) -> Job:
-    """The job of one input."""
+def job_for(export: Export, output: Path | None, inputs: InputFiles) -> Job:
+    """Return the job of one input."""
     source = export.path or Path()
     own = FORMATS[export.reader.format].labeled_as or export.reader.format
     if output is None and (source == STANDARD_INPUT or not source.is_file()):
         output = STANDARD_OUTPUT
     if output == STANDARD_OUTPUT:
-        format, alike = own if FORMATS[own].is_text else "jsonl", True
+        format = own if FORMATS[own].is_text else "jsonl"
+        alike = True
     else:
         alike = output is None or suffix(output) == suffix(source)
         output = output or _default_output(source, own, inputs)
@@ -100,7 +104,7 @@ def _stem(path: Path) -> str:
     return (path.with_suffix("") if _is_packed(path) else path).stem
 
 
-def _default_output(source: Path, format: str, inputs: Inputs) -> Path:
+def _default_output(source: Path, format: str, inputs: InputFiles) -> Path:
     ending = suffix(source)
     if not {format, OUTPUT_FORMATS.get(ending)} <= {"csv", "tsv"}:
         ending = f".{format}"
@@ -108,24 +112,26 @@ def _default_output(source: Path, format: str, inputs: Inputs) -> Path:
 
 
 def rejects_path(job: Job) -> Path:
+    """Return the file that gets a job's rejected lines."""
     if job.output != STANDARD_OUTPUT:
-        return beside(job.output, "rejects.txt")
+        return companion_path(job.output, "rejects.txt")
     return Path("stdout.rejects.txt")
 
 
-def check_destination(job: Job, inputs: Inputs) -> None:
+def check_destination(job: Job, inputs: InputFiles) -> None:
     """Refuse, before any work, an output that must not or could not be written."""
     output = job.output
     if not output.parent.is_dir():
         raise SenticliError(f"There is no folder {output.parent}. Make it, or choose another -o.")
     if output.exists() and not output.is_file():
         raise UsageError(f"{output} is a pipe or a device. Use -o - and redirect the output.")
-    for path in (output, meta_path(output), rejects_path(job), beside(output, "partial")):
+    for path in (output, meta_path(output), rejects_path(job), companion_path(output, "partial")):
         if path in inputs:
             raise UsageError(f"{path} is an input, and is never replaced. Choose another -o.")
 
 
 def check_writable(output: Path) -> None:
+    """Refuse an existing output that can't be opened for writing."""
     try:
         if output.exists():
             os.close(os.open(output, os.O_RDWR))
@@ -134,6 +140,7 @@ def check_writable(output: Path) -> None:
 
 
 def unwritable(output: Path, error: OSError) -> SenticliError:
+    """Return the error for an output that can't be written."""
     return SenticliError(
         f"{output} can't be written: {error.strerror}.\n"
         "Close it if it is open in Excel, or choose another place with -o."

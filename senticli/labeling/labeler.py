@@ -12,10 +12,9 @@ from senticli.errors import SenticliError, UsageError
 from senticli.exports import Export, ReadOptions, as_paths
 from senticli.fields import SOURCE_FILE, field_names
 from senticli.formats import Writer
-from senticli.labeling.checkpoint import Bookmark
 from senticli.labeling.jobs import Job
-from senticli.labeling.pipeline import LabeledBlock, Pipeline, WorkerState, clash
-from senticli.labeling.spool import file_checksum
+from senticli.labeling.pipeline import LabeledBlock, Pipeline, WorkerState, clash_error
+from senticli.labeling.spool import Bookmark, file_checksum
 from senticli.labeling.workers import Task, Workers
 from senticli.model import Model, find_model, load
 from senticli.options import Names
@@ -74,14 +73,14 @@ class Labeler:
 
     @cached_property
     def read_options(self) -> dict[str, Any]:
-        """As JSON, with the path of the users table."""
+        """The options for reading as JSON data, with the path of the users table."""
         reading = self.options.reading
         paths = as_paths(reading.users)
         return reading.given | {"users": str(paths[0].resolve()) if paths else None}
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        """All but the inputs that decides an output, by what the user would call it."""
+        """The settings whose change invalidates a checkpoint, by the names that users see."""
         options = self.options
         return {
             "version of senticli": __version__,
@@ -106,6 +105,7 @@ class Labeler:
         return os.urandom(8).hex()  # a DataFrame or a pipe can't be compared with an earlier one
 
     def columns_checksum(self, export: Export) -> int:
+        """Return a checksum of the names of the columns that the model reads."""
         used = [export.mapping.get(name) for name in ("text", *self.model.attributes)]
         return crc32(ascii(used).encode())
 
@@ -116,7 +116,7 @@ class Labeler:
         writer: Writer | None = None,
         marks: dict[str, Bookmark] | None = None,
     ) -> Iterator[tuple[BlockOrigin, LabeledBlock]]:
-        """Each block after `marks`, in order, across all the exports without a pause."""
+        """Yield each labeled block after `marks`, in order, across all the exports."""
         tasks = (
             task for export in exports for task in self._tasks(export, job, writer, marks or {})
         )
@@ -134,7 +134,7 @@ class Labeler:
     ) -> Iterator[Task]:
         options, key = self.options, job.key(export) if job else ""
         if taken := [name for name in self.fields if name in export.columns]:
-            raise clash(export.name, taken[0])
+            raise clash_error(export.name, taken[0])
         self._announce(export)
         source = (self.source_field(export), key) if job and job.merged else None
         writer = writer and writer.for_source(export.reader)

@@ -9,20 +9,23 @@ from senticli.files import write_atomically
 FORMAT = 1
 
 
-def beside(output: Path, ending: str) -> Path:
+def companion_path(output: Path, ending: str) -> Path:
+    """Return the path of a file beside an output, named after it."""
     return output.with_name(f"{output.name}.{ending}")
 
 
 def meta_path(output: Path | str) -> Path:
-    return beside(Path(output), "meta.json")
+    """Return the path of an output's description."""
+    return companion_path(Path(output), "meta.json")
 
 
 def read_meta(output: Path | str) -> dict[str, Any] | None:
-    """None if the file has no description that this version can read."""
+    """Return an output's description, or None if it has none that this version can read."""
     return read_json(meta_path(output))
 
 
 def read_json(path: Path) -> dict[str, Any] | None:
+    """Return what `write_json` wrote, or None if it is missing, damaged or of another format."""
     try:
         content = json.loads(path.read_bytes())
     except (OSError, ValueError):
@@ -37,5 +40,8 @@ def write_json(path: Path, content: dict[str, Any], indent: int | None = None) -
 
 
 def stamp(path: Path) -> list[int] | None:
-    """Tells one version of a file from the next without reading it."""
-    return [(status := path.stat()).st_size, status.st_mtime_ns] if path.is_file() else None
+    """Return a file's size and time, which tell one version from the next without reading it."""
+    if not path.is_file():
+        return None
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]

@@ -87,10 +87,11 @@ class Pipeline:
         # Two searches, because each is quick where the names start alike.
         taken = records.among(names) or (records.among(self.source[:1]) if self.source else [])
         if taken:
-            raise clash(self.name, taken[0])
+            raise clash_error(self.name, taken[0])
 
 
-def clash(export: str, field: str) -> SenticliError:
+def clash_error(export: str, field: str) -> SenticliError:
+    """Return the error for an input that already has one of the new fields."""
     return UnfitError(
         f"{export} already has a field '{field}'.\n"
         "Keep the new fields apart from it with another --prefix, as in --prefix new_."
@@ -111,7 +112,7 @@ def _count(predictions: Predictions) -> LabelCounts:
 
 @contextmanager
 def _no_collections() -> Iterator[None]:
-    """A block makes many lists and no cycles, so the collector would only walk them in vain."""
+    """Pause the garbage collector: a block makes many lists, and no cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -22,12 +22,12 @@ _state: WorkerState  # in a worker
 
 
 def cores() -> int:
-    """Those that this process may use, in a container too. Windows can't wait on more than 61."""
+    """Count the cores that this process may use. Windows can't wait on more than 61."""
     return min(loky.cpu_count(), 60 if sys.platform == "win32" else 1024)
 
 
 class Processes:
-    """joblib's executor, without `Parallel`, which reads its input as far ahead as it can."""
+    """A pool of worker processes. joblib's `Parallel` would read its input too far ahead."""
 
     def __init__(self, workers: int, state: WorkerState) -> None:
         self.capacity = 3 * workers
@@ -39,12 +39,14 @@ class Processes:
             self._executor.submit(int)  # the first task starts the workers
 
     def submit(self, call: Callable[[WorkerState], LabeledBlock]) -> Future[Any]:
+        """Send a block to the workers."""
         try:
             return self._executor.submit(_work, call)
         except BrokenExecutor:
             raise _died() from None
 
     def result(self, future: Future[Any]) -> LabeledBlock:
+        """Wait for a block, or stop if a worker has died."""
         # The executor misses the death of a worker that was halfway through sending a result.
         while not wait([future], timeout=0.5).done:
             if any(process.exitcode for process in list(self._executor._processes.values())):
@@ -66,7 +68,7 @@ class Processes:
 
 @contextmanager
 def _ctrl_c_postponed() -> Iterator[None]:
-    """Children inherit the mask, so that none prints a traceback while it is still starting."""
+    """Block Ctrl-C while workers start, so that none prints a traceback."""
     if sys.platform == "win32":
         yield
         return
@@ -93,7 +95,7 @@ def _start(state: WorkerState, lifeline: Connection) -> None:
 
 
 def _follow_parent(lifeline: Connection) -> None:
-    """Nothing is ever sent. The system closes the other end when the parent is gone."""
+    """End this worker when the parent is gone, which closes the other end of the pipe."""
     with suppress(EOFError, OSError):
         lifeline.recv_bytes()
     os._exit(0)

@@ -22,10 +22,11 @@ class Delivery(WorkerPlugin):
         self._state: Any = None
 
     def setup(self, worker: Any) -> None:
+        """Prepare the delivery on a worker."""
         self._lock = threading.Lock()
 
     def state(self) -> Any:
-        """The state with its model loaded or, if this worker is unfit, the reason."""
+        """Return the state with its model loaded or, if this worker is unfit, the reason."""
         with self._lock:
             if self._state is None:
                 self._state = fault(self._needs) or self._load()
@@ -38,6 +39,7 @@ class Delivery(WorkerPlugin):
 
 
 def version(package: str) -> str | None:
+    """Return a package's version on this machine, or None."""
     try:
         if package == "senticli":  # an editable install's metadata can be out of date
             return import_module(package).__version__
@@ -47,6 +49,7 @@ def version(package: str) -> str | None:
 
 
 def fault(needs: dict[str, str]) -> str | None:
+    """Return why this machine doesn't have these versions of packages, or None."""
     for package, wanted in needs.items():
         if (found := version(package)) is None:
             return f"lacks {package}. Install {package} {wanted} there"
@@ -56,7 +59,7 @@ def fault(needs: dict[str, str]) -> str | None:
 
 
 def abandoned(dask_scheduler: Any) -> list[str]:
-    """The deliveries of clients that were killed before they could withdraw them."""
+    """Return the deliveries of clients that were killed before they could withdraw them."""
     names = (name for name in dask_scheduler.worker_plugins if name.startswith(DELIVERY_PREFIX))
     return [
         name for name in names if name.removeprefix(DELIVERY_PREFIX) not in dask_scheduler.clients
@@ -64,7 +67,7 @@ def abandoned(dask_scheduler: Any) -> list[str]:
 
 
 def work_with(delivery: str) -> Callable[[bytes], Any]:
-    """The task of a block. Dask sends an inner function as code, and any other by its name."""
+    """Return the task of a block, as an inner function, which Dask sends as code."""
 
     def work(call: bytes) -> Any:
         """A block's result or, as (address, reason), why this worker can't label it."""

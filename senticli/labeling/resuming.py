@@ -5,25 +5,26 @@ from typing import Any
 
 from senticli.errors import SenticliError
 from senticli.exports import Export
-from senticli.labeling.checkpoint import Checkpoint
 from senticli.labeling.jobs import Job
 from senticli.labeling.labeler import Labeler
 from senticli.labeling.meta import read_meta, stamp
-from senticli.labeling.spool import Spool
+from senticli.labeling.spool import Checkpoint, Spool
 
 Exports = Callable[[], Iterable[Export]]
 
 
 def input_stamps(job: Job) -> list[list[int] | None]:
+    """Return the stamp of each input, or None for a pipe."""
     return [stamp(path) for path in job.inputs]
 
 
 def settings_of(job: Job, labeler: Labeler) -> dict[str, Any]:
+    """Return the settings whose change invalidates this job's checkpoint."""
     return labeler.settings | {"layout of the output": [job.delimiter, job.merged]}
 
 
-def finished(job: Job) -> tuple[Checkpoint, dict[str, Any]] | None:
-    """The checkpoint and meta of an output that is still as senticli wrote it."""
+def read_finished(job: Job) -> tuple[Checkpoint, dict[str, Any]] | None:
+    """Return the checkpoint and meta of an output that is still as senticli wrote it."""
     meta = read_meta(job.output) or {}
     update = meta.get("update")
     if not (isinstance(update, dict) and job.output.is_file()):
@@ -34,8 +35,8 @@ def finished(job: Job) -> tuple[Checkpoint, dict[str, Any]] | None:
 
 
 def is_current(job: Job, labeler: Labeler) -> bool:
-    """Whether the output is what this run would write."""
-    if not (found := finished(job)):
+    """Return whether the output is what this run would write."""
+    if not (found := read_finished(job)):
         return False
     checkpoint, meta = found
     stamps = input_stamps(job)
@@ -43,7 +44,8 @@ def is_current(job: Job, labeler: Labeler) -> bool:
     return is_same and not _changed_setting(checkpoint, job, labeler)
 
 
-def exists(job: Job) -> SenticliError:
+def exists_error(job: Job) -> SenticliError:
+    """Return the error for an output that must not be replaced."""
     return SenticliError(
         f"{job.output} exists already.\n"
         "Pass --force to replace it, or --update to add what the input has gained."
@@ -58,7 +60,7 @@ def _other_model(job: Job, before: str, now: str) -> SenticliError:
     )
 
 
-def begin(job: Job, exports: Exports, labeler: Labeler, spool: Spool) -> Checkpoint:
+def start_or_resume(job: Job, exports: Exports, labeler: Labeler, spool: Spool) -> Checkpoint:
     """Open the spool where the work can go on, and say where that is."""
     options, note, older = labeler.options, labeler.listener.note, stamp(job.output)
     fresh, obstacle = Checkpoint(settings_of(job, labeler), replaces=older), None
@@ -75,7 +77,7 @@ def begin(job: Job, exports: Exports, labeler: Labeler, spool: Spool) -> Checkpo
             note(f"Resuming {job.output} after {saved.tally.records:,} records.")
             return saved
 
-    if options.update and (found := finished(job)):
+    if options.update and (found := read_finished(job)):
         checkpoint, meta = found
         if meta["model"]["fingerprint"] != labeler.model.fingerprint and not options.force:
             raise _other_model(job, meta["model"]["name"], labeler.model.name)
@@ -91,7 +93,7 @@ def begin(job: Job, exports: Exports, labeler: Labeler, spool: Spool) -> Checkpo
             "can't be updated.\nPass --force to replace it, or choose another -o."
         )
     elif not may_replace:
-        raise exists(job)
+        raise exists_error(job)
 
     if obstacle:
         note(f"Starting afresh: {obstacle}.")
@@ -107,7 +109,7 @@ def _changed_setting(checkpoint: Checkpoint, job: Job, labeler: Labeler) -> str 
 
 
 def _obstacle(checkpoint: Checkpoint, job: Job, exports: Exports, labeler: Labeler) -> str | None:
-    """Why the work can't go on from the checkpoint."""
+    """Return why the work can't go on from the checkpoint."""
     if setting := _changed_setting(checkpoint, job, labeler):
         return f"the {setting} changed"
     if labeler.options.strict and checkpoint.tally.rejected:

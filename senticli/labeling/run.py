@@ -11,18 +11,19 @@ from senticli.errors import SenticliError
 from senticli.exports import Export
 from senticli.formats import OutputBlock, Reject, Titles, UnfitError, too_large, writer_for
 from senticli.labeling import resuming
-from senticli.labeling.checkpoint import Checkpoint
 from senticli.labeling.jobs import STANDARD_OUTPUT, Job, check_writable, rejects_path
 from senticli.labeling.labeler import BlockOrigin, Labeler
 from senticli.labeling.meta import read_meta, stamp
 from senticli.labeling.pipeline import LabeledBlock
-from senticli.labeling.spool import Spool
+from senticli.labeling.spool import Checkpoint, Spool
 from senticli.labeling.summary import LabelCounts, Summary
 
 _SLOW_SHEET = 50_000  # records
 
 
 class LabelingRun:
+    """Labels one job. Call it to do the work and get its summary."""
+
     def __init__(self, job: Job, exports: resuming.Exports, labeler: Labeler) -> None:
         self._job, self._exports, self._labeler = job, exports, labeler
         self._writer = writer_for(job.format, job.delimiter, job.packed)
@@ -67,7 +68,7 @@ class LabelingRun:
                 self._summary = summary_of(job, labeler)
                 return
             check_writable(job.output)
-            checkpoint = resuming.begin(job, self._exports, labeler, spool)
+            checkpoint = resuming.start_or_resume(job, self._exports, labeler, spool)
             try:
                 self._refuse_too_many()
                 settled = self._fill(spool, checkpoint)
@@ -115,7 +116,7 @@ class LabelingRun:
             labeler.listener.note("All is labeled. Writing the workbook takes a while longer.")
         size = spool.assemble(header, self._writer)
         if stamp(job.output) not in (None, checkpoint.replaces) and not labeler.options.force:
-            raise resuming.exists(job)
+            raise resuming.exists_error(job)
         if checkpoint.keep_older and job.output.exists():
             labeler.listener.note(f"The older output is kept as {spool.keep_older()}.")
         settled.replaces = None
@@ -155,7 +156,7 @@ class LabelingRun:
         self._labeler.report_progress(origin, counts.records)
 
     def _set_aside(self, origin: BlockOrigin, rejects: list[Reject]) -> bytes:
-        """Each line after its number and cause, with tabs between."""
+        """Return rejects as lines of the rejects file: number, cause and bytes."""
         where = f"{origin.key}, " if self._job.merged else ""
         if rejects and not self._first_reject:
             self._first_reject = f"{origin.name}, line {rejects[0].line:,}: {rejects[0].cause}"
@@ -177,7 +178,7 @@ class LabelingRun:
             raise too_large(f"more than {most:,} records")
 
     def _refuse_too_many(self) -> None:
-        """Counting is many times faster than labeling, so a sheet's limit is found at once."""
+        """Count the records first where the format has a limit: that is quick."""
         if self._writer.most_records and all(self._stamps):
             records = 0
             for export in self._exports():
@@ -201,7 +202,7 @@ class LabelingRun:
 
 
 def summary_of(job: Job, labeler: Labeler) -> Summary:
-    """Of an output that needs no work."""
+    """Return the summary of an output that needs no work."""
     meta = read_meta(job.output) or {}
     counts = LabelCounts.from_json(meta["counts"])
     rejects = rejects_path(job) if counts.rejected else None

@@ -1,4 +1,4 @@
-"""An unfinished output: `OUT.partial` and its companions, and how they become `OUT`."""
+"""An unfinished output: `OUT.partial`, its checkpoint and its lock, and how they become `OUT`."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import IO, Any, Self
@@ -16,16 +17,74 @@ from filelock import FileLock, Timeout
 from senticli.errors import SenticliError
 from senticli.files import draft_path
 from senticli.formats import OutputBlock, Titles, Writer
-from senticli.labeling.checkpoint import Checkpoint
 from senticli.labeling.jobs import Job, rejects_path, unwritable
-from senticli.labeling.meta import beside, meta_path, read_json, write_json
+from senticli.labeling.meta import companion_path, meta_path, read_json, write_json
+from senticli.labeling.summary import LabelCounts
 
 _SAVE_SECONDS = 0.5
 _CHUNK = 1 << 20
 
 
+@dataclass(frozen=True)
+class Bookmark:
+    """The end of the last block of one input that is in the output."""
+
+    position: list[int]
+    columns: int  # a checksum of the columns that the model was given
+    complete: bool  # not if the input stopped in the middle of a record
+
+
+@dataclass
+class Checkpoint:
+    """What of each input is in an unfinished output, and under which settings."""
+
+    settings: dict[str, Any]  # what else decides the output: the version, model and options
+    marks: dict[str, Bookmark] = field(default_factory=dict)  # by `Job.key`
+    tails: dict[str, list[int]] = field(default_factory=dict)  # after an unfinished last record
+    tally: LabelCounts = field(default_factory=LabelCounts)
+    columns: dict[str, None] = field(default_factory=dict)  # of all parts, in order
+    size: int = 0  # of the spool
+    checksum: int = 0  # of the spool, which a power cut can leave with holes
+    rejects_size: int = 0
+    replaces: list[int] | None = None  # the stamp of the older output that it may replace
+    keep_older: bool = False
+
+    def copy(self) -> Self:
+        """Return a copy that later blocks don't change."""
+        tally = LabelCounts()
+        tally.add(self.tally)
+        return replace(self, marks=dict(self.marks), columns=dict(self.columns), tally=tally)
+
+    @property
+    def ends(self) -> dict[str, list[int]]:
+        """How far each input was read."""
+        return {key: mark.position for key, mark in self.marks.items()} | self.tails
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the checkpoint as plain JSON data."""
+        marks = {key: vars(mark) for key, mark in self.marks.items()}
+        return vars(self) | {
+            "marks": marks,
+            "tally": self.tally.to_json(),
+            "columns": [*self.columns],
+        }
+
+    @classmethod
+    def from_json(cls, saved: Any) -> Self | None:
+        """Return a saved checkpoint, or None if it can't be read."""
+        try:
+            restored = {
+                "marks": {key: Bookmark(**mark) for key, mark in saved["marks"].items()},
+                "tally": LabelCounts.from_json(saved["tally"]),
+                "columns": dict.fromkeys(saved["columns"]),
+            }
+            return cls(**saved | restored)
+        except (KeyError, TypeError, AttributeError):
+            return None
+
+
 def file_checksum(path: Path, size: int) -> int | None:
-    """Of the first `size` bytes, or None if there are fewer."""
+    """Return the checksum of a file's first `size` bytes, or None if it has fewer."""
     checksum = 0
     with path.open("rb") as file:
         while chunk := file.read(min(size, _CHUNK)):
@@ -34,16 +93,19 @@ def file_checksum(path: Path, size: int) -> int | None:
 
 
 class Spool:
-    """Entering it locks the output. The system lets go of the lock when a process dies."""
+    """The files of an unfinished output. Entering it takes a lock, which dies with the process."""
 
     def __init__(self, job: Job, writer: Writer) -> None:
         self._output, self._writer = job.output, writer
-        self._parts = beside(job.output, "partial")
-        self._rejects, self._published_rejects = beside(self._parts, "rejects"), rejects_path(job)
-        self._checkpoint = beside(self._parts, "checkpoint")
-        self._whole = self._parts if writer.direct else beside(self._parts, "whole")
-        self._meta = beside(self._parts, "meta")
-        self._lock = FileLock(beside(self._parts, "lock"), timeout=0)
+        self._parts = companion_path(job.output, "partial")
+        self._rejects, self._published_rejects = (
+            companion_path(self._parts, "rejects"),
+            rejects_path(job),
+        )
+        self._checkpoint = companion_path(self._parts, "checkpoint")
+        self._whole = self._parts if writer.direct else companion_path(self._parts, "whole")
+        self._meta = companion_path(self._parts, "meta")
+        self._lock = FileLock(companion_path(self._parts, "lock"), timeout=0)
         self._files: list[IO[bytes]] = []
         self._saved_at = 0.0
 
@@ -71,10 +133,11 @@ class Spool:
                 self._files.pop().close()
 
     def saved(self) -> Checkpoint | None:
-        """The checkpoint of an interrupted run."""
+        """Return the checkpoint of an interrupted run."""
         return Checkpoint.from_json((read_json(self._checkpoint) or {}).get("checkpoint"))
 
     def holds(self, checkpoint: Checkpoint) -> bool:
+        """Return whether the saved work is all there, as a checkpoint describes it."""
         return (
             self._parts.exists()
             and self._rejects.exists()
@@ -111,6 +174,7 @@ class Spool:
         self.open(checkpoint)
 
     def add(self, part: OutputBlock, rejects: bytes, checkpoint: Checkpoint) -> None:
+        """Append a block and its rejects, and count their bytes in the checkpoint."""
         self._write(self._files[0], part, checkpoint)
         checkpoint.rejects_size += self._files[1].write(rejects)
 
@@ -129,9 +193,11 @@ class Spool:
 
     @property
     def due(self) -> bool:
+        """Whether it is time to save a checkpoint."""
         return time.monotonic() - self._saved_at >= _SAVE_SECONDS
 
     def save(self, checkpoint: Checkpoint) -> None:
+        """Flush the work, and write its checkpoint."""
         for file in self._files:
             file.flush()
         write_json(self._checkpoint, {"checkpoint": checkpoint.to_json()})
@@ -148,12 +214,17 @@ class Spool:
         return self._whole.stat().st_size
 
     def keep_older(self) -> Path:
-        names = (beside(self._output, f"old{number if number > 1 else ''}") for number in count(1))
+        """Copy the older output to a free name, and return that."""
+        names = (
+            companion_path(self._output, f"old{number if number > 1 else ''}")
+            for number in count(1)
+        )
         older = next(path for path in names if not path.exists())
         shutil.copyfile(self._output, older)
         return older
 
     def publish(self, meta: dict[str, Any]) -> None:
+        """Give the assembled output its name, and put its description beside it."""
         write_json(self._meta, meta, indent=2)
         try:
             self._whole.replace(self._output)
@@ -179,6 +250,7 @@ class Spool:
         return True
 
     def discard(self) -> None:
+        """Delete the unfinished work."""
         self._close()
         drafts = map(draft_path, (self._checkpoint, self._meta))
         for path in (self._checkpoint, *drafts, self._parts, self._whole, self._rejects):

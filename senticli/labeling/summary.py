@@ -14,6 +14,8 @@ _FEW_FOR_BERT = 30_000  # posts; two cores label them in about ten minutes or le
 
 @dataclass
 class LabelCounts:
+    """How many records were read, skipped and given each class."""
+
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     classes: dict[str, Counter[str]] = field(default_factory=dict)  # by target
     events: Counter[str] = field(default_factory=Counter)  # the reader's and the writers' counts
@@ -21,17 +23,21 @@ class LabelCounts:
 
     @property
     def records(self) -> int:
+        """The number of records that were read."""
         return self.events["records"]
 
     @property
     def rejected(self) -> int:
+        """The number of lines that were no record."""
         return self.events["rejects"]
 
     @property
     def labeled(self) -> int:
+        """The number of records that got labels."""
         return self.records - self.skipped.total()
 
     def add(self, other: "LabelCounts") -> None:
+        """Add the counts of another block or file."""
         self.skipped += other.skipped
         self.events += other.events
         self.attributes |= other.attributes
@@ -39,6 +45,7 @@ class LabelCounts:
             self.classes.setdefault(target, Counter()).update(counts)
 
     def to_json(self) -> dict[str, Any]:
+        """Return the counts as `OUT.meta.json` holds them."""
         return {
             "records": self.records,
             "labeled": self.labeled,
@@ -51,6 +58,7 @@ class LabelCounts:
 
     @classmethod
     def from_json(cls, counts: dict[str, Any]) -> Self:
+        """Read the counts of `OUT.meta.json`."""
         return cls(
             Counter(counts["skipped"]),
             {target: Counter(classes) for target, classes in counts["classes"].items()},
@@ -61,6 +69,8 @@ class LabelCounts:
 
 @dataclass
 class Summary:
+    """What `label` wrote to one output."""
+
     output: Path
     model: ModelInfo
     counts: LabelCounts = field(default_factory=LabelCounts)  # of the whole output

@@ -5,10 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
 from itertools import chain, groupby, islice
-from typing import Any, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from senticli.exports import Users
 from senticli.labeling.pipeline import LabeledBlock, WorkerState
+
+if TYPE_CHECKING:
+    from senticli.labeling.cluster import Cluster
+    from senticli.labeling.processes import Processes
 
 #: Workers take about half a second to start, so fewer blocks than this are done before they are up.
 _WORTH_WORKERS = 7
@@ -16,23 +20,11 @@ _WORTH_ASKED_WORKERS = 3  # a single block, and a last line without its end, are
 
 
 class Task(NamedTuple):
+    """A block to label, with the users table that it needs."""
+
     call: Callable[[WorkerState], LabeledBlock]
     users: Users | None
     tag: Any  # stays here, and comes back beside the result
-
-
-class Pool(Protocol):
-    """Processes that each hold a state."""
-
-    @property
-    def capacity(self) -> int:
-        """How many blocks keep them busy."""
-
-    def submit(self, call: Callable[[WorkerState], LabeledBlock]) -> Future[Any]: ...
-
-    def result(self, future: Future[Any]) -> LabeledBlock: ...
-
-    def close(self) -> None: ...
 
 
 class Workers:
@@ -40,7 +32,7 @@ class Workers:
 
     def __init__(self, state: WorkerState, count: int | None, scheduler: str | None) -> None:
         self._state, self._count, self._scheduler = state, count, scheduler
-        self._pool: Pool | None = None
+        self._pool: Processes | Cluster | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -49,12 +41,13 @@ class Workers:
         self.close()
 
     def close(self) -> None:
+        """End the pool, if one is running."""
         pool, self._pool = self._pool, None
         if pool:
             pool.close()
 
     def map(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, LabeledBlock]]:
-        """Each task's tag and result. It reads only as far ahead as the pool can work."""
+        """Yield each task's tag and result. It reads only as far ahead as the pool can work."""
         for _, group in groupby(tasks, lambda task: id(task.users)):
             ahead = deque(islice(group, _WORTH_WORKERS))
             if ahead[0].users is not self._state.users:
@@ -67,7 +60,7 @@ class Workers:
             else:
                 yield from ((task.tag, task.call(self._state)) for task in queue)
 
-    def _start(self, ahead: deque[Task], rest: Iterator[Task]) -> Pool | None:
+    def _start(self, ahead: deque[Task], rest: Iterator[Task]) -> "Processes | Cluster | None":
         state = replace(self._state)  # a copy without the loaded model
         if self._scheduler:
             from senticli.labeling.cluster import Cluster
@@ -83,7 +76,9 @@ class Workers:
         return Processes(min(wanted, len(ahead)), state) if wanted > 1 else None
 
 
-def _in_order(pool: Pool, tasks: Iterable[Task]) -> Iterator[tuple[Any, LabeledBlock]]:
+def _in_order(
+    pool: "Processes | Cluster", tasks: Iterable[Task]
+) -> Iterator[tuple[Any, LabeledBlock]]:
     flying: deque[tuple[Any, Future[Any]]] = deque()
     for task in tasks:
         flying.append((task.tag, pool.submit(task.call)))

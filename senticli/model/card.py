@@ -41,6 +41,7 @@ def _facts(manifest: Manifest) -> list[tuple[str, str]]:
 
 
 def model_card(name: str, manifest: Manifest) -> str:
+    """Return the README of a model folder."""
     rows = "\n".join(f"| {_text(key)} | {_text(value)} |" for key, value in _facts(manifest))
     return (
         f"# {_text(name)}\n\n"

@@ -58,4 +58,5 @@ class Encoder:
         """Learn from training posts. `train --from` calls it again: add ids, never change one."""
 
     def encode(self, posts: "Prepared") -> Arrays:
+        """Return named arrays with a row for each post."""
         raise NotImplementedError

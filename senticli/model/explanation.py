@@ -6,12 +6,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from senticli.attributes import parse_cells, zone_named
-from senticli.errors import UsageError, unknown
+from senticli.errors import UsageError
 from senticli.model.model import Model, load
 from senticli.model.predictions import SKIP_REASONS
 from senticli.options import ModelChoice, Option, pairs
-from senticli.posts import ATTRIBUTES, Posts
+from senticli.posts import Posts
 
 
 @dataclass
@@ -25,6 +24,8 @@ class Contribution:
 
 @dataclass
 class TargetExplanation:
+    """One target's label, and what each word and attribute adds to it."""
+
     label: str
     confidence: float | None  # None for a model that gives classes alone
     words: list[Contribution]
@@ -33,6 +34,8 @@ class TargetExplanation:
 
 @dataclass
 class Explanation:
+    """What `explain` found for a post."""
+
     text: str  # as the model reads it
     skipped: str | None  # why the model gives no label, if so
     unused: list[str]  # attributes that were given, but that this model doesn't read
@@ -46,13 +49,17 @@ def explain(
     model: ModelChoice = "weibo",
     timezone: Annotated[str | None, Option("Zone of a time that names none.", "Z")] = None,
 ) -> Explanation:
-    """Each word's and attribute's contribution to each of a post's labels.
+    """Return each word's and attribute's contribution to each of a post's labels.
 
     Attributes are spelled as in any export: `attr={"age": 30, "likes": "3.4万"}`.
     """
     # Giving an attribute asks what it adds, also of a model that leaves it out by default.
     model = load(model, attrs="all" if attr and not isinstance(model, Model) else None)
-    given = _typed(attr or {}, model, timezone)
+    attr = attr or {}
+    columns = model.parse_attributes({name: [cell] for name, cell in attr.items()}, timezone)
+    given = {name: value for name, (value,) in columns.items()}
+    if bad := next((name for name, value in given.items() if value is None), None):
+        raise UsageError(f"'{attr[bad]}' can't be read as the attribute {bad}. Fix or drop it.")
     used = {name: value for name, value in given.items() if name in model.attributes}
     prepared = model.prepare(Posts([text]))
     cleaned, words = prepared.texts[0], prepared.words[0]
@@ -87,18 +94,6 @@ def explain(
             classes[best], chance[0], parts[: len(words)], parts[len(words) :]
         )
     return result
-
-
-def _typed(attributes: Mapping[str, Any], model: Model, timezone: str | None) -> dict[str, Any]:
-    known, zone = dict.fromkeys([*ATTRIBUTES, *model.info.learned_attributes]), zone_named(timezone)
-    typed = {}
-    for name, raw in attributes.items():
-        if name not in known:
-            raise unknown("attribute", name, known)
-        typed[name] = parse_cells(name, [raw], zone)[0]
-        if typed[name] is None:
-            raise UsageError(f"'{raw}' can't be read as the attribute {name}. Fix or drop it.")
-    return typed
 
 
 def _without_each(text: str, words: list[str]) -> list[str]:

@@ -25,15 +25,24 @@ _FILE_BROWSERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """Read a model folder's `model.json`."""
     return Manifest.from_bytes((folder / MANIFEST).read_bytes(), str(folder))
 
 
 def read_files(folder: Path) -> dict[str, bytes]:
+    """Read the files that are needed to run a model."""
     names = (MANIFEST, GRAPH, *(path.name for path in sorted(folder.glob("weights*.safetensors"))))
     return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
 
 
-def weight_files(weights: Weights) -> dict[str, bytes]:
+def model_files(manifest: Manifest, weights: Weights, graph: bytes | None) -> dict[str, bytes]:
+    """Return the files that are needed to run a model, and record their checksums."""
+    files = _weight_files(weights) | ({GRAPH: graph} if graph else {})
+    manifest.checksums = {name: _checksum(data) for name, data in files.items()}
+    return files | {MANIFEST: manifest.to_bytes()}
+
+
+def _weight_files(weights: Weights) -> dict[str, bytes]:
     """Return the files that hold these weights: one, or several for a large network."""
     parts: list[Weights] = [{}]
     size = 0
@@ -55,17 +64,17 @@ def read_weights(files: dict[str, bytes], manifest: Manifest) -> Weights:
     return weights
 
 
-def checksum(data: bytes) -> str:
+def _checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def verified(files: dict[str, bytes], name: str) -> Manifest:
-    """The manifest of a model whose files are the ones that it was saved with."""
+def verified_manifest(files: dict[str, bytes], name: str) -> Manifest:
+    """Return the manifest of a model whose files are the ones that it was saved with."""
     manifest = Manifest.from_bytes(files[MANIFEST], name)
     for file in sorted({WEIGHTS, *manifest.checksums}):
         if file not in files:
             raise damaged(name, f"{file} is missing")
-        if checksum(files[file]) != manifest.checksums.get(file):
+        if _checksum(files[file]) != manifest.checksums.get(file):
             raise damaged(name, f"{file} is not the file that was saved")
     return manifest
 
@@ -92,7 +101,7 @@ def check_model_folder(folder: Path, force: bool) -> None:
 
 
 def write_files(folder: Path, files: dict[str, bytes], force: bool) -> None:
-    """The folder appears under its name only when it is whole."""
+    """Write a model folder, which appears under its name only when it is whole."""
     check_model_folder(folder, force)
     folder = folder.resolve()
     scratch = Path(tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent))

@@ -21,6 +21,7 @@ _SPREAD = 1.12  # the longest post of a batch over its shortest: padding is wast
 
 
 def build_encoders(manifest: Manifest) -> dict[str, Encoder]:
+    """Build each branch's encoder from its settings and state."""
     return {
         name: resolve(registry().extractor(name).encoder)(branch.settings, branch.state)
         for name, branch in manifest.branches.items()
@@ -28,7 +29,7 @@ def build_encoders(manifest: Manifest) -> dict[str, Encoder]:
 
 
 def encode(encoders: dict[str, Encoder], posts: Prepared) -> Arrays:
-    """All branches' arrays, named "branch:argument"."""
+    """Return all branches' arrays, named "branch:argument"."""
     return {
         f"{name}:{argument}": array
         for name, encoder in encoders.items()
@@ -37,11 +38,12 @@ def encode(encoders: dict[str, Encoder], posts: Prepared) -> Arrays:
 
 
 def batch_of(arrays: Arrays, rows: np.ndarray) -> Batch:
+    """Return some rows of all arrays, with sequences padded to the longest."""
     return {name: array[rows] for name, array in arrays.items()}
 
 
 def lengths_of(arrays: Arrays) -> np.ndarray:
-    """What batches are sorted by: the first branch's sequences, which cost the most."""
+    """Return the lengths that batches are sorted by: the first branch's, which cost most."""
     sequences = (array.lengths for array in arrays.values() if isinstance(array, Ragged))
     return next(sequences, np.ones(len(next(iter(arrays.values()))), np.int64))
 
@@ -91,17 +93,18 @@ def logits_of(
 
 
 def spans(targets: dict[str, list[str]]) -> dict[str, slice]:
-    """Where each target's classes are among the logits."""
+    """Return where each target's classes are among the logits."""
     edges = np.cumsum([0, *map(len, targets.values())]).tolist()
     return {target: slice(*edge) for target, edge in zip(targets, pairwise(edges), strict=True)}
 
 
 def count_outputs(targets: dict[str, list[str]]) -> int:
+    """Count the classes of all targets."""
     return sum(map(len, targets.values()))
 
 
 def probabilities_of(logits: np.ndarray, manifest: Manifest) -> dict[str, np.ndarray]:
-    """The paper's equation 11, at each target's temperature."""
+    """Return each target's softmax at its temperature: the paper's equation 11."""
     result = {}
     for target, span in spans(manifest.targets).items():
         scaled = np.ascontiguousarray(logits[:, span].T) / manifest.temperatures[target]

@@ -6,7 +6,7 @@ from typing import Any
 
 from senticli.errors import SenticliError, unknown
 from senticli.model.folder import MANIFEST, read_manifest
-from senticli.model.predictor import Predictor
+from senticli.model.predictions import Predictor
 from senticli.options import Names
 from senticli.posts import named_attributes
 from senticli.registry import registry, resolve

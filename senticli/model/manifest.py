@@ -22,6 +22,8 @@ class Branch:
 
 @dataclass
 class Manifest:
+    """A model's parts, settings, classes and origin."""
+
     recipe: str
     targets: dict[str, list[str]]
     classifier: str
@@ -38,13 +40,16 @@ class Manifest:
 
     @property
     def attributes(self) -> list[str]:
+        """The attributes that the model has learned."""
         return list(self.preparation["attributes"])
 
     @property
     def chinese(self) -> bool:
+        """Whether it was trained on Chinese, and so skips other languages."""
         return bool(self.preparation["chinese"])
 
     def to_bytes(self) -> bytes:
+        """Return the content of `model.json`."""
         fields = {key: value for key, value in vars(self).items() if key != "fingerprint"}
         content = {"format": FORMAT, "senticli": __version__, **fields}
         encode = msgspec.json.Encoder(enc_hook=_plain).encode
@@ -54,6 +59,7 @@ class Manifest:
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> "Manifest":
+        """Read `model.json` of this or an earlier format. `name` is for errors."""
         try:
             fields = msgspec.json.decode(data)
             if (version := fields.pop("format")) > FORMAT:
@@ -72,7 +78,7 @@ class Manifest:
 
 
 def _plain(value: Any) -> Any:
-    """A setting that is a subclass of str, or a numpy value in an encoder's state."""
+    """Return a subclass of str, or a numpy value, as plain JSON data."""
     if isinstance(value, str):
         return str(value)
     if hasattr(value, "tolist"):
@@ -81,4 +87,5 @@ def _plain(value: Any) -> Any:
 
 
 def damaged(name: str, cause: str) -> SenticliError:
+    """Return the error for a model whose files can't be used."""
     return SenticliError(f"The model '{name}' is damaged: {cause}. Copy or train it again.")

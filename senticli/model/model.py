@@ -2,19 +2,19 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from senticli.attributes import parse_cells, zone_named
+from senticli.cells import post_texts
 from senticli.errors import SenticliError, unknown
-from senticli.formats import by_row
 from senticli.model import folder, inputs
 from senticli.model.encoder import Encoder
 from senticli.model.lookup import ModelInfo, build_predictor, find_model
 from senticli.model.manifest import Manifest, damaged
-from senticli.model.predictions import Predictions
-from senticli.model.predictor import read_answers
+from senticli.model.predictions import Predictions, read_answers
 from senticli.model.prepared import Preparation
 from senticli.model.quantization import Weights
 from senticli.options import Names
@@ -79,21 +79,22 @@ class Model(ABC):
 
         Attributes are lists as long as `texts`, spelled as in any export: `likes=["3.4万"]`.
         """
-        from senticli.exports import ReadOptions, read_table
-
-        known = dict.fromkeys([*ATTRIBUTES, *self.info.learned_attributes])
-        if strange := [name for name in attributes if name not in known]:
-            raise unknown("attribute", strange[0], known)
         if isinstance(texts, str):
             texts, attributes = [texts], {name: [value] for name, value in attributes.items()}
-        columns = {"text": list(texts)} | {name: list(raw) for name, raw in attributes.items()}
-        if len(set(map(len, columns.values()))) > 1:
+        posts = Posts(post_texts(list(texts)), self.parse_attributes(attributes))
+        if any(len(values) != len(posts) for values in posts.attributes.values()):
             raise SenticliError("Each attribute needs as many values as there are texts.")
-        if not columns["text"]:
-            return []
-        used = [name for name in self.attributes if name in attributes]
-        posts = read_table(by_row(columns), ReadOptions(text_column="text"), used).posts
         return self.classify(posts).rows(probabilities=probabilities)
+
+    def parse_attributes(
+        self, columns: Mapping[str, Iterable[Any]], timezone: str | None = None
+    ) -> dict[str, list[Any]]:
+        """Return typed values for attributes that are spelled as in any export."""
+        known = dict.fromkeys([*ATTRIBUTES, *self.info.learned_attributes])
+        if strange := [name for name in columns if name not in known]:
+            raise unknown("attribute", strange[0], known)
+        zone = zone_named(timezone)
+        return {name: parse_cells(name, list(cells), zone) for name, cells in columns.items()}
 
     def trained_on(self, texts: Sequence[str]) -> np.ndarray:
         """Return which texts the model is known to have learned with their labels."""
@@ -121,7 +122,7 @@ class NetworkModel(Model):
     def __init__(
         self, info: ModelInfo, files: dict[str, bytes], device: str, threads: int | None
     ) -> None:
-        self.manifest = folder.verified(files, info.name)
+        self.manifest = folder.verified_manifest(files, info.name)
         super().__init__(info, self.manifest.fingerprint, device)
         self._threads = threads
         _require_plugins(self.manifest, self.name)
@@ -190,7 +191,7 @@ class NetworkModel(Model):
 
 
 def text_hashes(cleaned_texts: Iterable[str]) -> np.ndarray:
-    """Enough to recognize a post, and too little to recover one."""
+    """Return a hash of each text: enough to recognize a post, and too little to recover one."""
     return np.array([zlib.crc32(text.encode()) for text in cleaned_texts], np.uint32)
 
 

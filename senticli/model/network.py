@@ -17,7 +17,10 @@ from senticli.registry import registry, resolve
 
 
 class Network(nn.Module):
-    """Each part is seeded by itself, so that adding a branch leaves the others' start as it is."""
+    """A model's branches and classifier.
+
+    Each part is seeded by itself, so that adding a branch leaves the others' start as it is.
+    """
 
     def __init__(self, manifest: Manifest, encoders: dict[str, Encoder], seed: int = 0) -> None:
         super().__init__()
@@ -34,6 +37,7 @@ class Network(nn.Module):
             )
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
+        """Return the logits for inputs named "branch:argument"."""
         arguments: dict[str, dict[str, Tensor]] = {name: {} for name in self.branches}
         for key, tensor in inputs.items():
             name, _, argument = key.rpartition(":")
@@ -47,24 +51,27 @@ class Network(nn.Module):
 
     @property
     def device(self) -> torch.device:
+        """Where the weights are."""
         return next(self.parameters()).device
 
     def logits(self, batch: Batch) -> Tensor:
+        """Return the logits for a batch of numpy arrays, as a tensor."""
         device = self.device
         return self({name: torch.from_numpy(array).to(device) for name, array in batch.items()})
 
     def run(self, batch: Batch) -> np.ndarray:
+        """Return the logits for a batch as an array, without dropout or gradients."""
         self.eval()
         with torch.no_grad():
             return self.logits(batch).cpu().numpy()
 
     def tables(self) -> dict[str, nn.Embedding]:
-        """The embedding tables, by the name of their weights."""
+        """Return the embedding tables, by the name of their weights."""
         modules = self.named_modules()
         return {f"{name}.weight": part for name, part in modules if isinstance(part, nn.Embedding)}
 
     def stored_weights(self) -> Weights:
-        """The weights as a model folder holds them: embeddings in float16."""
+        """Return the weights as a model folder holds them: embeddings in float16."""
         tables = self.tables()
         return {
             name: (tensor.half() if name in tables else tensor).cpu().contiguous().numpy().copy()
@@ -101,6 +108,7 @@ class Network(nn.Module):
 
 
 def checked_device(name: str) -> torch.device:
+    """Return the device of --device, or refuse one that isn't there."""
     if name.partition(":")[0] not in ("cpu", "cuda"):
         raise UsageError(f"--device takes cpu or cuda, but got '{name}'.")
     if name != "cpu" and not torch.cuda.is_available():

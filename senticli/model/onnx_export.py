@@ -111,7 +111,7 @@ def _reference(name: str, array: np.ndarray) -> onnx.TensorProto:
 
 
 def _widened(node: onnx.NodeProto, halves: set[str]) -> list[onnx.NodeProto]:
-    """Tables stay float16 in memory: only the rows that are looked up become float32."""
+    """Return a node with casts, so that only the rows it looks up leave float16."""
 
     def cast(source: str, target: str) -> onnx.NodeProto:
         return onnx.helper.make_node("Cast", [source], [target], to=onnx.TensorProto.FLOAT)

@@ -27,6 +27,7 @@ class Preparation:
 
     @cached_property
     def cut(self) -> Cut:
+        """The segmenter, which is built on first use."""
         spec = registry().segmenter(self.segmenter)
         return resolve(spec.build)({**spec.settings, **self.segmenter_settings})
 
@@ -39,7 +40,10 @@ class Preparation:
 
 @dataclass
 class Prepared:
-    """Each view is made on first use: a model that reads no words loads no segmenter."""
+    """Cleaned posts in every form that an encoder may want.
+
+    Each form is made on first use: a model that reads no words loads no segmenter.
+    """
 
     preparation: Preparation
     cleaned: Cleaned
@@ -51,6 +55,7 @@ class Prepared:
 
     @property
     def texts(self) -> list[str]:
+        """The cleaned texts."""
         return self.cleaned.texts
 
     @cached_property
@@ -65,6 +70,7 @@ class Prepared:
 
     @cached_property
     def words(self) -> list[list[str]]:
+        """The words of each post."""
         ends = [place for place, word in enumerate(self.word_stream) if word == END]
         return [self.word_stream[start + 1 : end] for start, end in pairwise([-1, *ends])]
 
@@ -79,7 +85,7 @@ class Prepared:
         return self.cleaned.unreadable(self.preparation.chinese)
 
     def hiding(self, hidden: np.ndarray) -> "Prepared":
-        """The same posts without the values marked in `hidden`, which is [attributes, posts]."""
+        """Return these posts without the values marked in `hidden`, [attributes, posts]."""
         result = copy(self)
         vars(result).pop("tokens", None)
         result.attributes = {

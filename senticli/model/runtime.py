@@ -15,6 +15,8 @@ onnxruntime.disable_telemetry_events()  # for Windows builds that ignore the var
 
 
 class Session:
+    """A network in ONNX Runtime, on one thread."""
+
     def __init__(self, graph: bytes, weights: dict[str, np.ndarray]) -> None:
         options = onnxruntime.SessionOptions()
         # One thread: worker processes scale better, and sums keep their order.
@@ -28,4 +30,5 @@ class Session:
         self._inputs = [argument.name for argument in self._session.get_inputs()]
 
     def run(self, batch: Batch) -> np.ndarray:
+        """Return the logits for a batch."""
         return self._session.run(None, {name: batch[name] for name in self._inputs})[0]

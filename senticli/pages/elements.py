@@ -9,6 +9,8 @@ Figure = dict[str, Any]  # plotly's {"data": [...], "layout": {...}}
 
 @dataclass
 class Text:
+    """A paragraph."""
+
     text: str
     style: str = ""  # "note" is small print, "caveat" stands out, "cite" is for copying
 
@@ -25,12 +27,16 @@ class Card:
 
 @dataclass
 class Chart:
+    """A plotly figure with its title."""
+
     figure: Figure
     title: str = ""
 
 
 @dataclass
 class Table:
+    """Rows of text and numbers under a header."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
     title: str = ""
@@ -40,7 +46,7 @@ class Table:
     folded: bool = False  # hidden until its title is clicked
 
     def cells(self, row: Sequence[Any]) -> list[str]:
-        """A row as it is shown."""
+        """Return a row as it is shown."""
         specs = [*self.formats, *[""] * (len(row) - len(self.formats))]
         return [
             "–" if value is None else value if isinstance(value, str) else format(value, spec)
@@ -50,6 +56,8 @@ class Table:
 
 @dataclass
 class Tags:
+    """A titled list of short words."""
+
     title: str
     tags: Sequence[str]
     color: str = ""
@@ -57,6 +65,8 @@ class Tags:
 
 @dataclass
 class Quotes:
+    """A titled list of posts."""
+
     title: str
     quotes: Sequence[tuple[str, str]]  # the text, and a line about it
     color: str = ""

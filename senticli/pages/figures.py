@@ -24,7 +24,7 @@ def lines(
     y_format: str = "",
     styles: Sequence[Look] = (),
 ) -> Figure:
-    """A line per series. `y_format` is a d3 format, such as ".0%"."""
+    """Return a chart with a line for each series. `y_format` is a d3 format, such as ".0%"."""
     data = [
         {
             "type": "scatter",
@@ -43,7 +43,7 @@ def lines(
 
 
 def columns(x: Sequence[Any], values: Sequence[float], *, y_title: str = "") -> Figure:
-    """Upright bars, for counts over time."""
+    """Return a chart of upright bars, for counts over time."""
     bars = {"type": "bar", "x": list(x), "y": list(values), "marker": {"color": FAINT}}
     x_axis = _axis("", showgrid=False, showline=True)
     return _figure([bars], 210, x_axis, _axis(y_title), bargap=0.15, showlegend=False)
@@ -56,7 +56,7 @@ def shares(
     faint: Sequence[bool] = (),
     styles: Sequence[Look] = (),
 ) -> Figure:
-    """A sideways bar per label, split into shares that add up to 1."""
+    """Return a chart with a sideways bar for each label, split into shares that add up to 1."""
     opacity = [0.45 if is_faint else 1 for is_faint in faint] or 1
     data = [
         {
@@ -90,7 +90,7 @@ def intervals(
     x_format: str = "",
     styles: Sequence[Look] = (),
 ) -> Figure:
-    """A row per label, with each series' (value, low, high) as a dot on a whisker."""
+    """Return a chart with each series' (value, low, high) as a dot on a whisker, by label."""
     styles = styles or ([LOOKS["navy"]] if len(series) == 1 else looks(list(series)))
     data = []
     for position, ((name, triples), look) in enumerate(zip(series.items(), styles, strict=True)):
@@ -120,7 +120,7 @@ def intervals(
 def heat_map(
     rows: Sequence[str], columns: Sequence[str], values: Any, marks: Any, look: Look
 ) -> Figure:
-    """Shares as [row, column], from white to the look's color. `marks` are written in the cells."""
+    """Return a map of [row, column] shares in the look's color, with `marks` in the cells."""
     cells = {
         "type": "heatmap",
         "z": values,
@@ -184,7 +184,7 @@ def _axis(title: str, **options: Any) -> dict[str, Any]:
 
 
 def _rows(labels: Sequence[str]) -> dict[str, Any]:
-    """Rows go by number, so that a label such as 2024 isn't taken for a position."""
+    """Return an axis of numbered rows, so that a label such as 2024 isn't taken for a position."""
     return _axis(
         "",
         tickvals=list(range(len(labels))),
@@ -196,18 +196,18 @@ def _rows(labels: Sequence[str]) -> dict[str, Any]:
 
 
 def _wrapped(label: str) -> str:
-    """On two lines at most. Then the middle gives way, as the end often tells labels apart."""
+    """Return a label on two lines at most. A longer one loses its middle."""
     widths = [1 if character.isascii() else 2 for character in label]
     if sum(widths) <= _LINE:
         return label
     first = sum(reach <= _LINE - 4 for reach in accumulate(widths))
     first = label.rfind(" ", first // 2, first) + 1 or first
     last = len(label) - sum(reach <= _LINE for reach in accumulate(reversed(widths)))
-    return f"{label[:first]}{'…' * (last > first)}\n{label[max(first, last) :]}"
+    return f"{label[:first]}{'…' if last > first else ''}\n{label[max(first, last) :]}"
 
 
 def _row_height(labels: Sequence[str]) -> int:
-    return _ROW + 10 * any("\n" in _wrapped(label) for label in labels)
+    return _ROW + (10 if any("\n" in _wrapped(label) for label in labels) else 0)
 
 
 def _fill(look: Look) -> dict[str, Any]:
@@ -217,7 +217,7 @@ def _fill(look: Look) -> dict[str, Any]:
 
 
 def _markers(values: Sequence[Any]) -> dict[str, int]:
-    """A few markers name a line. With gaps, each point needs one, or a lone one would vanish."""
+    """Return a line's markers: a few, or one for each point where gaps would hide a lone one."""
     if any(value is None for value in values):
         return {"size": 7 if len(values) <= 4 * _MOST_MARKERS else 4}
     return {"size": 7, "maxdisplayed": _MOST_MARKERS}

@@ -32,7 +32,7 @@ _WORDS = {
 
 
 def render(title: str, sections: Sequence[Section], *, subtitle: str = "", lang: str = "en") -> str:
-    """The page's HTML, to be saved as UTF-8."""
+    """Return the page's HTML, to be saved as UTF-8."""
     environment = Environment(
         loader=PackageLoader("senticli.pages"),
         autoescape=True,
@@ -55,7 +55,7 @@ def render(title: str, sections: Sequence[Section], *, subtitle: str = "", lang:
 
 
 def _for_plotly(value: Any) -> Any:
-    """A figure as plain JSON whose strings stay text: plotly reads HTML tags in any label."""
+    """Return a figure as plain JSON with its strings escaped: plotly reads HTML in labels."""
     if isinstance(value, str):
         return html.escape(value, quote=False).replace("\n", "<br>")
     if isinstance(value, dict):

@@ -12,6 +12,8 @@ INK, FAINT, RULE = "#1d2733", "#5d6875", "#e4e7eb"
 
 @dataclass(frozen=True)
 class Look:
+    """The colors, hatching, dashes and marker of one series."""
+
     fill: str
     line: str
     text: str  # what is legible on the fill
@@ -47,7 +49,7 @@ _CUSTOMARY = {
 
 
 def looks(names: Sequence[str]) -> list[Look]:
-    """A look for each name. They repeat only when there are more names than looks."""
+    """Return a look for each name. They repeat only when there are more names than looks."""
     owners = {_CUSTOMARY[name]: name for name in names if name in _CUSTOMARY}
     chosen = {name: color for color, name in owners.items()}
     free = cycle([*(color for color in LOOKS if color not in owners), *owners])

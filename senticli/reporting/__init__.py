@@ -2,5 +2,3 @@
 
 from senticli.reporting.api import Report, Share, report, sample
 from senticli.reporting.counting import Counts
-
-__all__ = ["Counts", "Report", "Share", "report", "sample"]

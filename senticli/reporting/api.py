@@ -4,25 +4,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
+from senticli import options as shared
 from senticli.errors import UsageError, unknown
 from senticli.exports import input_paths
 from senticli.files import check_output, write_atomically
-from senticli.options import (
-    Force,
-    Names,
-    Option,
-    PathName,
-    Seed,
-    input_files,
-    output_file,
-    repeated,
-)
-from senticli.pages import Section, Text, render
+from senticli.options import Names, Option, PathName
+from senticli.pages import render
+from senticli.pages.elements import Section, Text
 from senticli.progress import Listener
 from senticli.reading import read_options
 from senticli.reporting.by_group import ByGroup
 from senticli.reporting.checking import CodedSheet
-from senticli.reporting.counting import Counts, PostCounter
+from senticli.reporting.counting import Counts, Moment, PostCounter, select
 from senticli.reporting.findings import Findings, gather
 from senticli.reporting.groupings import breakdowns
 from senticli.reporting.keywords import WordsAndPosts
@@ -30,7 +23,6 @@ from senticli.reporting.labeled_files import LabeledFiles
 from senticli.reporting.methods import RecordCounts, methods_paragraph
 from senticli.reporting.over_time import OverTime
 from senticli.reporting.overview import Overview
-from senticli.reporting.selection import Moment, select
 from senticli.reporting.sheet import MOST_DRAWN, Draw, draw_random, period_of, sheet_bytes
 from senticli.reporting.statistics import Shares
 from senticli.reporting.wording import Wording
@@ -38,7 +30,7 @@ from senticli.reporting.workbooks import tables_bytes
 
 _PANEL = "Which posts count"
 
-LabeledInput = Annotated[Any, input_files("Files that `label` wrote.")]
+LabeledInput = Annotated[Any, shared.input_files("Files that `label` wrote.")]
 Language = Annotated[str, Option("English or Chinese.", "en|zh")]
 Since = Annotated[Moment, Option("The first day or time.", "DATE", typed_as=str, panel=_PANEL)]
 Until = Annotated[Moment, Option("The last day or time.", "DATE", typed_as=str, panel=_PANEL)]
@@ -58,7 +50,7 @@ UsedModel = Annotated[
 
 @dataclass
 class Share:
-    """With its 95% interval."""
+    """A share of the posts, with its 95% interval."""
 
     share: float
     low: float
@@ -67,6 +59,8 @@ class Share:
 
 @dataclass
 class Report:
+    """A report's main figures, and its page."""
+
     counts: Counts
     shares: dict[str, dict[str, Share]]  # target -> class -> its raw share
     corrected: dict[str, dict[str, Share]]  # the same for the targets that were coded
@@ -78,6 +72,8 @@ class Report:
 
 @dataclass
 class Sample:
+    """A sheet that was written, and what it was drawn from."""
+
     path: Path
     drawn: int
     counts: Counts
@@ -86,7 +82,7 @@ class Sample:
 
 def report(
     labeled: LabeledInput,
-    output: Annotated[PathName | None, output_file("The page.")] = None,
+    output: Annotated[PathName | None, shared.output_file("The page.")] = None,
     *,
     checked: Annotated[
         Any, Option("A coded random sample, to correct the shares.", "SHEET", typed_as=Path)
@@ -96,7 +92,7 @@ def report(
     ] = None,
     lang: Language = "en",
     title: Annotated[str | None, Option("The page's heading.", "TEXT")] = None,
-    by: Annotated[Names, repeated("Also group by a column or a pair.", "A[,B]")] = (),
+    by: Annotated[Names, shared.repeated("Also group by a column or a pair.", "A[,B]")] = (),
     step: Annotated[
         str | None, Option("hour, day, week, month or year; fitted if unset.", "STEP")
     ] = None,
@@ -105,8 +101,8 @@ def report(
     dedupe: Dedupe = "auto",
     prefix: Prefix = None,
     model: UsedModel = None,
-    seed: Seed = 0,
-    force: Force = False,
+    seed: shared.Seed = 0,
+    force: shared.Force = False,
     listener: Listener | None = None,
     **reading: Any,
 ) -> Report:
@@ -152,18 +148,18 @@ def report(
 
 def sample(
     labeled: LabeledInput,
-    output: Annotated[PathName, output_file("The sheet.")],
+    output: Annotated[PathName, shared.output_file("The sheet.")],
     *,
     n: Annotated[int, Option("How many posts.", "N", "-n")] = 300,
-    target: Annotated[Names, repeated("Code only this target.", "NAME")] = (),
+    target: Annotated[Names, shared.repeated("Code only this target.", "NAME")] = (),
     lang: Language = "en",
     since: Since = None,
     until: Until = None,
     dedupe: Dedupe = "auto",
     prefix: Prefix = None,
     model: UsedModel = None,
-    seed: Seed = 0,
-    force: Force = False,
+    seed: shared.Seed = 0,
+    force: shared.Force = False,
     listener: Listener | None = None,
     **reading: Any,
 ) -> Sample:

@@ -16,6 +16,8 @@ SMALL = 30
 
 @dataclass
 class Breakdown:
+    """The number of posts of each class in each group."""
+
     groups: list[Any]
     counts: dict[str, np.ndarray]  # target -> [groups, classes]
 
@@ -24,10 +26,11 @@ class Breakdown:
 
     @property
     def sizes(self) -> np.ndarray:
+        """The number of posts in each group."""
         return next(iter(self.counts.values())).sum(axis=1)
 
     def regrouped(self, groups: Sequence[Any], homes: Sequence[Any] | None = None) -> "Breakdown":
-        """Under other groups. `homes` says where each present one goes; by default, to itself."""
+        """Return the counts under other groups. `homes` says where each present one goes."""
         rows = {group: row for row, group in enumerate(groups)}
         moves = np.array([rows.get(home, -1) for home in homes or self.groups], np.intp)
         counts = {}
@@ -37,11 +40,14 @@ class Breakdown:
         return Breakdown(list(groups), counts)
 
     def largest(self, count: int | None = None) -> "Breakdown":
+        """Return the largest groups, from the largest down."""
         order = np.argsort(-self.sizes, kind="stable")[:count]
         return self.regrouped([self.groups[row] for row in order])
 
 
 class GroupCounter:
+    """Counts posts by group and outcome, a batch at a time."""
+
     def __init__(self) -> None:
         self._cells: Counter[tuple[Hashable, Outcome]] = Counter()
         #: No group's count is lower than the truth by more than this.
@@ -51,6 +57,7 @@ class GroupCounter:
         return len(self._cells)
 
     def add(self, groups: Iterable[Hashable], outcomes: Iterable[Outcome]) -> None:
+        """Count posts, given each one's group and outcome."""
         self._cells.update(zip(groups, outcomes, strict=True))
 
     def forget_rare(self) -> None:
@@ -63,7 +70,7 @@ class GroupCounter:
         self.shortfall += bar
 
     def breakdown(self, targets: Targets) -> Breakdown:
-        """Of the posts that have a group."""
+        """Return the counts of the posts that have a group."""
         cells = [(*cell, count) for cell, count in self._cells.items() if cell[0] is not None]
         groups = sorted({group for group, _, _ in cells}, key=str)
         rows = {group: row for row, group in enumerate(groups)}

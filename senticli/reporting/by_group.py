@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from senticli.errors import UsageError
-from senticli.pages import Chart, Element, Grid, Section, Table, Text, figures, looks
+from senticli.pages import figures, looks
+from senticli.pages.elements import Chart, Element, Grid, Section, Table, Text
 from senticli.reporting.breakdown import SMALL, Breakdown, GroupCounter
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.groupings import ELSEWHERE, GROUPINGS, HASHTAG, Grouping, grouped
@@ -30,6 +31,7 @@ class ByGroup(Analysis):
         self.attributes = [one.attribute for parts in breakdowns for one in parts if one.attribute]
 
     def add(self, batch: LabeledPosts) -> None:
+        """Count a batch by every grouping, in bounded memory."""
         for parts, counter in self._counters:
             counter.add(*grouped(parts, batch))
             if len(counter) <= _MOST_CELLS:
@@ -40,6 +42,7 @@ class ByGroup(Analysis):
             counter.forget_rare()
 
     def section(self, findings: Findings, say: Wording) -> Section:
+        """Return a chart and tables for each grouping."""
         elements: list[Element] = [Text(say("groups_note", small=SMALL), "note")]
         if not findings.models:
             elements.append(Text(say("unknown_model"), "note"))
@@ -52,6 +55,7 @@ class ByGroup(Analysis):
 def attribute_caveats(
     attributes: Sequence[str | None], findings: Findings, say: Wording
 ) -> Iterator[Text]:
+    """Yield a warning for each of these attributes that the model itself read."""
     for name in findings.used_attributes:
         if name in attributes:
             yield Text(say("used_attribute", attribute=say.term(name)), "caveat")
@@ -65,7 +69,7 @@ def share_table(
     classes: Sequence[str],
     say: Wording,
 ) -> Table:
-    """The numbers behind a chart: a row per group, which `labels` names under `header`."""
+    """Return the numbers behind a chart, with a row for each group that `labels` names."""
     names, sizes, shares = (
         [say.term(name) for name in classes],
         counts.sum(axis=1),
@@ -145,7 +149,7 @@ def _bars(
 def _heat_maps(
     breakdown: Breakdown, parts: list[Grouping], findings: Findings, say: Wording
 ) -> Iterator[Element]:
-    """One for each of the most frequent classes. Time runs sideways."""
+    """Yield a map for each of the most frequent classes. Time runs sideways."""
     down, across = (1, 0) if parts[0].is_time else (0, 1)
     rows = _axis(breakdown, parts, down, _MOST_ROWS)
     columns = _axis(
@@ -175,14 +179,14 @@ def _heat_maps(
 
 
 def _axis(breakdown: Breakdown, parts: list[Grouping], position: int, most: int) -> list[str]:
-    """The largest groups of one part of a pair, in their order."""
+    """Return the largest groups of one part of a pair, in their order."""
     homes = [(group[position],) for group in breakdown.groups]
     largest = breakdown.regrouped(list(dict.fromkeys(homes)), homes).largest(most)
     return [name for (name,) in _ordered(largest, [parts[position]]).groups]
 
 
 def _ordered(breakdown: Breakdown, parts: list[Grouping]) -> Breakdown:
-    """Bands, times and numbers in their own order, and other groups from the largest down."""
+    """Sort groups: bands, times and numbers in their own order, others from the largest down."""
     ranks = []
     for position, part in enumerate(parts):
         homes = [group[position] for group in breakdown.groups]
@@ -200,7 +204,7 @@ def _ordered(breakdown: Breakdown, parts: list[Grouping]) -> Breakdown:
 
 
 def _names(group: Sequence[str], parts: Sequence[Grouping], say: Wording) -> list[str]:
-    """Only our own names are translated: a column's values stay as they are."""
+    """Return a group's names in the page's language. A column's own values stay as they are."""
     return [
         say.group(name) if part in GROUPINGS.values() else name
         for name, part in zip(group, parts, strict=True)

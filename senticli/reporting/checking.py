@@ -26,12 +26,15 @@ _ESCAPE = re.compile("_(?:x[0-9A-Fa-f]{4}_)+")  # how xlsx spells a control char
 
 @dataclass
 class Agreement:
+    """How a coder's classes and the model's compare on the coded posts."""
+
     confusion: np.ndarray  # [coder's class, model's class]
     accuracy: float
     kappa: float
 
     @property
     def coded(self) -> int:
+        """The number of coded posts."""
         return int(self.confusion.sum())
 
 
@@ -44,7 +47,7 @@ class _Row:
 
 
 class CodedSheet:
-    """All that can be checked without the labeled posts is checked on opening."""
+    """A sheet that people have coded. Opening it checks all that needs no labeled posts."""
 
     def __init__(self, source: Any, targets: Sequence[str]) -> None:
         table = read_table(source, ReadOptions(), (), [ROW, KEY, DRAW, *targets])
@@ -76,13 +79,17 @@ class CodedSheet:
         self._posts: dict[str, LabeledPost] = {}
 
     def find(self, batch: LabeledPosts) -> None:
+        """Keep the posts of a batch that are on the sheet."""
         for row in np.flatnonzero(np.isin(batch.keys, self._keys)).tolist():
             self._posts.setdefault(written_key(batch.keys[row]), batch.post(row))
 
     def agreements(
         self, counter: PostCounter, sample: Sequence[LabeledPost]
     ) -> dict[str, Agreement]:
-        """After `find` has seen every batch. `sample` is a random one of the counted posts."""
+        """Return the agreement on each coded target, or refuse the sheet.
+
+        `find` must have seen every batch. `sample` is a random one of the counted posts.
+        """
         self._refuse_other_posts(counter)
         self._refuse_training_data(counter, sample)
         agreements = {}
@@ -146,7 +153,7 @@ class CodedSheet:
 
 
 def _beyond_chance(in_sheet: np.ndarray, in_all: np.ndarray) -> bool:
-    """A random sheet holds its fair part of the texts that a model was trained on, and no more."""
+    """Return whether a sheet holds more of a model's training texts than a random one would."""
     from scipy.special import bdtrc
 
     rate = (in_all.sum() + 1) / (len(in_all) + 1)
@@ -154,7 +161,7 @@ def _beyond_chance(in_sheet: np.ndarray, in_all: np.ndarray) -> bool:
 
 
 def _coded(rows: list[_Row], target: str) -> list[_Row]:
-    """A target's coded rows, which must be the first ones of the draw."""
+    """Return a target's coded rows, which must be the first ones of the draw."""
     coded = [row for row in rows if label_text(row.cells.get(target))]
     numbers = Counter(row.number for row in coded)
     if numbers[0] or len(numbers) < len(coded):
@@ -173,7 +180,7 @@ def _coded(rows: list[_Row], target: str) -> list[_Row]:
 
 
 def _letters(text: str) -> str:
-    """What no spreadsheet changes in a text."""
+    """Return a text's first 30 letters, which no spreadsheet changes."""
     return "".join(filter(str.isalpha, _ESCAPE.sub("", text[:1000])))[:30]
 
 

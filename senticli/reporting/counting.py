@@ -1,9 +1,9 @@
-"""The posts that count. `report` and `sample` both get them here, so they get the same ones."""
+"""Which posts count: by period, and without duplicates. `report` and `sample` share this."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime, time, tzinfo
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -11,25 +11,74 @@ from zlib import crc32
 
 import numpy as np
 
+from senticli.attributes import read_time
 from senticli.cells import Memo, label_text, unguard_formula
 from senticli.datasets import MOST_CLASSES, find_class, fold_class, in_order
-from senticli.errors import SenticliError
+from senticli.errors import SenticliError, UsageError
 from senticli.exports import Notes, PostTable, iter_tables
 from senticli.model import SKIP_REASONS
+from senticli.options import split_names
 from senticli.posts import ATTRIBUTES
 from senticli.progress import Listener
-from senticli.reporting.duplicates import KeySet, keys_of
 from senticli.reporting.labeled_files import LabeledFiles, PredictionColumns
-from senticli.reporting.labeled_posts import LabeledPosts
-from senticli.reporting.selection import Selection
+from senticli.reporting.labeled_posts import KeySet, LabeledPosts, keys_of
+
+Moment = str | date | None
 
 NO_LABEL = "no label"
 OWN_FIELDS = ("id", "author", "text")
 
 
+@dataclass(frozen=True)
+class Selection:
+    """The period of a report or a sample, and its rule for duplicates."""
+
+    since: datetime | None = None  # both ends are inside
+    until: datetime | None = None
+    dedupe: tuple[str, ...] | None = None  # the fields that duplicates share; None: the usual
+
+    @property
+    def has_window(self) -> bool:
+        """Whether a period was asked for."""
+        return bool(self.since or self.until)
+
+    def holds(self, moment: date) -> bool:
+        """Return whether a moment or a day lies in the period."""
+        if isinstance(moment, datetime):
+            return (self.since or moment) <= moment <= (self.until or moment)
+        first, last = (end.date() if end else moment for end in (self.since, self.until))
+        return first <= moment <= last
+
+
+def select(since: Moment, until: Moment, dedupe: str, zone: tzinfo) -> Selection:
+    """Return the selection that the options of these names ask for."""
+    first, last = _end("--since", since, time.min, zone), _end("--until", until, time.max, zone)
+    if first and last and first > last:
+        raise UsageError(f"--since {since} is later than --until {until}.")
+    fields = tuple(split_names(dedupe))
+    if not fields:
+        raise UsageError("--dedupe takes auto, none, or fields such as author,text.")
+    named: dict[tuple[str, ...], tuple[()] | None] = {("auto",): None, ("none",): ()}
+    return Selection(first, last, named.get(fields, fields))
+
+
+def _end(option: str, given: Moment, clock: time, zone: tzinfo) -> datetime | None:
+    if given is None:
+        return None
+    moment = read_time(str(given), zone)
+    if moment is None:
+        raise UsageError(
+            f"{option} takes a date such as 2025-03-01 or '2025-03-01 18:00', not '{given}'."
+        )
+    return moment if isinstance(moment, datetime) else datetime.combine(moment, clock, zone)
+
+
 @dataclass
 class Counts:
-    """Each record that was read is in one of the next five."""
+    """What became of the records.
+
+    Duplicates, skipped, outside, undated and counted add up to read.
+    """
 
     read: int = 0
     duplicates: int = 0
@@ -42,7 +91,7 @@ class Counts:
 
 
 class PostCounter:
-    """Its counts, classes and digests are whole once `batches` has run to its end."""
+    """Picks and counts the posts that count. Its figures are whole once `batches` has ended."""
 
     def __init__(self, labeled: LabeledFiles, selection: Selection, listener: Listener) -> None:
         self.labeled, self.selection, self._listener = labeled, selection, listener
@@ -59,12 +108,14 @@ class PostCounter:
 
     @property
     def targets(self) -> dict[str, list[str]]:
+        """Each target's classes, in order."""
         return {
             target: in_order(self._met[target].values(), known)
             for target, known in self._known.items()
         }
 
     def batches(self, attributes: Iterable[str]) -> Iterator[LabeledPosts]:
+        """Yield the counted posts, with their time and these attributes."""
         compared = [name for name in self.selection.dedupe or () if name not in OWN_FIELDS]
         wanted = list(dict.fromkeys(["time", *attributes, *compared]))
         notes = Notes()
@@ -115,8 +166,8 @@ class PostCounter:
             self.labels_digest = _added(self.labels_digest, (keys * marks.astype(np.uint64))[kept])
 
         if self.selection.has_window:
-            dated = np.array([time is not None for time in times])
-            inside = np.array([time is not None and self.selection.holds(time) for time in times])
+            dated = np.array([moment is not None for moment in times])
+            inside = np.array([bool(moment) and self.selection.holds(moment) for moment in times])
             counts.undated += int((kept & ~dated).sum())
             counts.outside += int((kept & dated & ~inside).sum())
             kept &= inside
@@ -124,7 +175,7 @@ class PostCounter:
         return LabeledPosts(table.posts, keys, labels, confidence).where(kept)
 
     def _firsts(self, table: PostTable, keys: np.ndarray, anonymous: np.ndarray) -> np.ndarray:
-        """Which records are no duplicate of an earlier one."""
+        """Return which records are no duplicate of an earlier one."""
         first, names = np.ones(len(table), bool), self.selection.dedupe
         if names is None:
             self.counts.unidentified += int(anonymous.sum())
@@ -145,7 +196,7 @@ class PostCounter:
         return first
 
     def _class(self, target: str, cell: Any) -> str:
-        """Empty for a skipped post. People touch up labeled files: spelling makes no new class."""
+        """Return a cell's class, or "" for a skipped post. Spelling makes no new class."""
         name, met = (
             label_text(unguard_formula(str(cell))) if cell is not None else "",
             self._met[target],
@@ -158,7 +209,7 @@ class PostCounter:
 
 
 def _keys(table: PostTable, times: list[Any], position: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each record's key, and whether it has nothing but its place in the file to go by.
+    """Return each record's key, and whether it has nothing but its place in the file to go by.
 
     Without an author or a time of day, the same words may well be two people's.
     """
@@ -166,10 +217,10 @@ def _keys(table: PostTable, times: list[Any], position: int) -> tuple[np.ndarray
     anonymous = np.zeros(len(table), bool)
     if None in marks:
         marks = marks.copy()
-        for row, (author, time) in enumerate(zip(table.posts.authors, times, strict=True)):
+        for row, (author, moment) in enumerate(zip(table.posts.authors, times, strict=True)):
             if marks[row] is None:
-                anonymous[row] = author is None and not isinstance(time, datetime)
-                marks[row] = f"\0{position + row}" if anonymous[row] else f"{author}\0{time}"
+                anonymous[row] = author is None and not isinstance(moment, datetime)
+                marks[row] = f"\0{position + row}" if anonymous[row] else f"{author}\0{moment}"
     described = (f"{mark}\0{text}" for mark, text in zip(marks, table.posts.texts, strict=True))
     return keys_of(described), anonymous
 

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from senticli.pages import Section
+from senticli.pages.elements import Section
 from senticli.reporting.breakdown import Breakdown, GroupCounter
 from senticli.reporting.checking import Agreement, CodedSheet
-from senticli.reporting.counting import Counts, PostCounter
+from senticli.reporting.counting import Counts, PostCounter, Selection
 from senticli.reporting.labeled_files import ModelRecord
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, Reservoir
-from senticli.reporting.selection import Selection
 from senticli.reporting.statistics import Shares, corrected_shares, shares_of
 from senticli.reporting.steps import slots, step_start
 from senticli.reporting.wording import Wording

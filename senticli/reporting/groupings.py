@@ -28,6 +28,8 @@ _TOPIC_MARK = re.compile(r"\[(?:话题|超话)\]")
 
 @dataclass(frozen=True)
 class Grouping:
+    """A way to put each post in a group."""
+
     name: str
     attribute: str | None  # what it is made from, if not the text
     of: Callable[[LabeledPosts], Sequence[Any]]  # each post's group, or None
@@ -35,6 +37,7 @@ class Grouping:
 
     @property
     def is_time(self) -> bool:
+        """Whether its groups are steps of time."""
         return self.attribute == "time"
 
 
@@ -91,7 +94,7 @@ _STANDARD = ("province", "gender", "age", "device", "followers", "hashtag")
 
 
 def breakdowns(by: Sequence[str], labeled: LabeledFiles) -> list[list[Grouping]]:
-    """Those that the --by options ask for, then the standard ones."""
+    """Return the groupings, or pairs of them, that --by asks for, and then the standard ones."""
     wanted = []
     for option in by:
         names = [option] if option in labeled.first.columns else dict.fromkeys(split_names(option))
@@ -122,7 +125,7 @@ def _named(name: str, labeled: LabeledFiles) -> Grouping:
 def grouped(
     parts: Sequence[Grouping], batch: LabeledPosts
 ) -> tuple[Sequence[Any], Sequence[Outcome]]:
-    """A group and an outcome per post, or per hashtag of a post. A pair's groups are tuples."""
+    """Return a group and an outcome for each post, or for each of its hashtags."""
     columns, outcomes = [part.of(batch) for part in parts], batch.outcomes
     if HASHTAG in parts:
         tags = columns[parts.index(HASHTAG)]

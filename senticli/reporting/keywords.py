@@ -9,7 +9,8 @@ from statistics import median
 import numpy as np
 
 from senticli.model import Preparation
-from senticli.pages import Element, Grid, Quotes, Section, Table, Tags, Text, looks
+from senticli.pages import looks
+from senticli.pages.elements import Element, Grid, Quotes, Section, Table, Tags, Text
 from senticli.posts import Posts
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, Reservoir
@@ -40,6 +41,8 @@ _FUNCTION_WORDS = frozenset(
 
 @dataclass
 class Keyword:
+    """A word that one class uses more than the others do."""
+
     word: str
     inside: float  # the share of the class's posts that have it
     outside: float  # and of the other posts
@@ -48,6 +51,8 @@ class Keyword:
 
 @dataclass
 class ClassExamples:
+    """A class's keywords and typical posts."""
+
     words: list[Keyword]
     typical: list[LabeledPost]
 
@@ -83,7 +88,7 @@ def _is_word(word: str) -> bool:
 def _keywords(
     inside: Counter[str], size: int, everywhere: Counter[str], total: int
 ) -> list[Keyword]:
-    """By the z-score of the log-odds ratio, with the whole sample as the prior."""
+    """Rank words by the z-score of the log-odds ratio, with the whole sample as the prior."""
     found = []
     for word, count in inside.items():
         if count < _FEWEST_POSTS or everywhere[word] == total or size == total:
@@ -101,7 +106,7 @@ def _keywords(
 def _typical_posts(
     members: list[tuple[str, LabeledPost, set[str]]], keywords: list[Keyword], target: str
 ) -> list[LabeledPost]:
-    """Confidently labeled posts that are rich in keywords, each in other ones."""
+    """Return confidently labeled posts that are rich in keywords, each in other ones."""
     members = [member for member in members if len(member[0]) in _QUOTABLE] or members
     if not members:
         return []
@@ -131,10 +136,12 @@ class WordsAndPosts(Analysis):
         self._most_shared = Reservoir(_MOST_SHARED)
 
     def add(self, batch: LabeledPosts) -> None:
+        """Keep the most-shared posts so far."""
         reposts = [count or -np.inf for count in batch.posts.attribute("reposts")]
         self._most_shared.offer(batch, -np.array(reposts))
 
     def section(self, findings: Findings, say: Wording) -> Section:
+        """Return the keywords and typical posts of each target, and the most-shared posts."""
         elements: list[Element] = [Text(say("voices_note", posts=len(findings.sample)), "note")]
         for target, by_class in find_examples(findings.sample, findings.targets).items():
             heading = say.heading(target)
@@ -158,6 +165,7 @@ class WordsAndPosts(Analysis):
         return Section(say("voices"), [*elements, Section(say("shared"), [body])])
 
     def method(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the sentence on how keywords are found."""
         return [say("method_words", posts=len(findings.sample), seed=findings.seed)]
 
 

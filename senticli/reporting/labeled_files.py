@@ -27,7 +27,7 @@ from senticli.registry import BUILTIN, registry
 
 @dataclass(frozen=True)
 class ModelRecord:
-    """A model that made labels."""
+    """A model that made labels, as `OUT.meta.json` records it."""
 
     fingerprint: str
     name: str = field(compare=False)  # without its folder, which is no business of a client's
@@ -65,10 +65,13 @@ class PredictionColumns:
 
     @property
     def confidence(self) -> dict[str, str]:
+        """The column of each target's confidence."""
         return {target: column + CONFIDENCE for target, column in self.labels.items()}
 
 
 class LabeledFiles:
+    """Labeled files or a labeled DataFrame, with the models and options that made them."""
+
     def __init__(
         self,
         sources: Any,
@@ -97,10 +100,11 @@ class LabeledFiles:
         self.targets = list(self.fields(self.first).labels)
 
     def exports(self) -> Iterator[Export]:
-        """Each file that holds anything. They can be gone through once."""
+        """Return each file that holds anything. They can be gone through once."""
         return chain([self.first], self._exports)
 
     def fields(self, export: Export) -> PredictionColumns:
+        """Return the columns of a file that hold predictions."""
         meta = self._metas.get(export.path or Path(), {})
         prefix = self._prefix if self._prefix is not None else meta.get("prefix")
         prefix = _guess_prefix(export) if prefix is None else prefix
@@ -116,14 +120,14 @@ class LabeledFiles:
         return PredictionColumns({target: prefix + target for target in targets}, prefix + SKIPPED)
 
     def column(self, name: str, other_choices: Iterable[str]) -> str:
-        """The column of the posts, or of their users table, that a user means."""
+        """Return the column of the posts, or of their users table, that a user means."""
         columns = self.first.all_columns
         if column := find_column(name, columns):
             return column
         raise unknown("column", name, dict.fromkeys([*other_choices, *columns]))
 
     def known_classes(self, target: str) -> list[str]:
-        """The model's, in its order, which also include those that it never chose."""
+        """Return the model's classes in its order, also those that it never chose."""
         start = self.fields(self.first).labels[target] + PROBABILITY
         columns = [
             name.removeprefix(start) for name in self.first.columns if name.startswith(start)
@@ -188,7 +192,7 @@ class LabeledFiles:
 
 
 def _labeled_in(path: Path) -> list[Path]:
-    """The reverse of what `label` takes from a folder."""
+    """Return the labeled files in a folder, or a file by itself."""
     if not path.is_dir():
         return [path]
     files = sorted(file for file in path.rglob("*") if suffix(file) in SUFFIXES)

@@ -1,7 +1,9 @@
-"""Labeled posts on their way through a report or a sample: many at a time, or a few picked."""
+"""Labeled posts on their way through a report: in batches, as a sample, and by their keys."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from senticli.posts import Posts
 
 @dataclass(slots=True)
 class LabeledPost:
+    """One post that was picked, with its labels."""
+
     key: int
     text: str
     id: str | None
@@ -22,6 +26,8 @@ class LabeledPost:
 
 @dataclass
 class LabeledPosts:
+    """A batch of posts with their keys, labels and confidences."""
+
     posts: Posts
     keys: np.ndarray  # uint64; a post has the same key in any format, whatever its labels
     labels: dict[str, list[str]]  # target -> each post's class
@@ -36,6 +42,7 @@ class LabeledPosts:
         return list(zip(*self.labels.values(), strict=True))
 
     def where(self, kept: np.ndarray) -> "LabeledPosts":
+        """Return the posts for which `kept` is true."""
         if kept.all():
             return self
         rows = np.flatnonzero(kept).tolist()
@@ -47,6 +54,7 @@ class LabeledPosts:
         )
 
     def post(self, row: int) -> LabeledPost:
+        """Return one post by itself."""
         return LabeledPost(
             int(self.keys[row]),
             self.posts.texts[row],
@@ -67,6 +75,7 @@ class Reservoir:
         self._kept: list[tuple[float, LabeledPost]] = []
 
     def offer(self, batch: LabeledPosts, scores: np.ndarray) -> None:
+        """Take in the posts of a batch that score low enough."""
         rows = np.flatnonzero(scores < self._bar)
         rows = rows[np.argsort(scores[rows], kind="stable")[: self._size]]
         self._kept += zip(scores[rows].tolist(), map(batch.post, rows.tolist()), strict=True)
@@ -75,10 +84,41 @@ class Reservoir:
             self._bar = self._kept[-1][0]
 
     def posts(self) -> list[LabeledPost]:
-        """From the lowest score up."""
+        """Return the posts, from the lowest score up."""
         self._trim()
         return [post for _, post in self._kept]
 
     def _trim(self) -> None:
         self._kept.sort(key=lambda entry: entry[0])
         del self._kept[self._size :]
+
+
+def keys_of(descriptions: Iterable[str]) -> np.ndarray:
+    """Return a 64-bit hash of each string. Among ten million, two clash once in 400,000 runs."""
+    digests = [
+        blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+        for text in descriptions
+    ]
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+class KeySet:
+    """A set of keys in sorted runs. Python's own would take eight times the memory."""
+
+    def __init__(self) -> None:
+        self._runs: list[np.ndarray] = []
+
+    def add(self, keys: np.ndarray) -> np.ndarray:
+        """Add keys, and return which of them occur here for the first time."""
+        fresh, rows = np.unique(keys, return_index=True)
+        for run in self._runs:
+            absent = run.take(np.searchsorted(run, fresh), mode="clip") != fresh
+            fresh, rows = fresh[absent], rows[absent]
+        while self._runs and len(self._runs[-1]) <= 2 * len(fresh):
+            fresh = np.concatenate([self._runs.pop(), fresh])
+            fresh.sort(kind="stable")  # quick on two sorted halves
+        if len(fresh):
+            self._runs.append(fresh)
+        first = np.zeros(len(keys), bool)
+        first[rows] = True
+        return first

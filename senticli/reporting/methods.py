@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from senticli import __version__
-from senticli.pages import Section, Table, Text
+from senticli.pages.elements import Section, Table, Text
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.wording import Wording
 
@@ -12,6 +12,7 @@ class RecordCounts(Analysis):
     """What became of each record that was read."""
 
     def section(self, findings: Findings, say: Wording) -> Section:
+        """Return the table of records, and the rule for duplicates."""
         counts = findings.counts
         rows = [
             [say("read"), counts.read],

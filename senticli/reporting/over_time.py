@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from senticli.errors import UsageError, unknown
-from senticli.pages import Chart, Element, Figure, Section, Table, Text, figures, looks
+from senticli.pages import figures, looks
+from senticli.pages.elements import Chart, Element, Figure, Section, Table, Text
 from senticli.reporting.breakdown import SMALL, Breakdown
 from senticli.reporting.by_group import attribute_caveats, share_table
 from senticli.reporting.findings import Analysis, Findings
@@ -41,20 +42,24 @@ class Shift:
 
 @dataclass
 class Timeline:
+    """Posts counted by step of time."""
+
     step: str
     periods: Breakdown  # by the start of each step, in order; the charted ones have no gaps
     charted: slice  # all but a few strays far from the rest
 
     @property
     def format(self) -> str:
+        """The strftime format of a step's name."""
         return STEPS[self.step].format
 
     @cached_property
     def labels(self) -> list[str]:
+        """The name of each step."""
         return [start.strftime(self.format) for start in self.periods.groups]
 
     def shifts(self, target: str) -> list[Shift]:
-        """The largest changes that chance doesn't explain, given how many were looked at."""
+        """Return the largest changes that chance doesn't explain, given how many were tried."""
         counts = self.periods.counts[target]
         rows = np.arange(len(counts))[self.charted]
         rows = rows[counts[rows].sum(axis=1) >= SMALL]
@@ -77,7 +82,7 @@ class Timeline:
 
 
 def build_timeline(slots: Breakdown, step: str | None) -> Timeline:
-    """`slots` holds at least one post."""
+    """Count posts by `step`, or by one that fits. `slots` must hold at least one post."""
     slots = slots.regrouped(sorted(slots.groups))
     step = step or _fitting_step(slots)
     starts = [step_start(slot, step) for slot in slots.groups]
@@ -104,7 +109,7 @@ def build_timeline(slots: Breakdown, step: str | None) -> Timeline:
 
 
 def _fitting_step(slots: Breakdown) -> str:
-    """The shortest step that neither crowds the chart nor leaves most steps too few posts."""
+    """Return the shortest step that neither crowds the chart nor leaves too few posts in one."""
     sizes = slots.sizes
     timed = sizes[[has_hour(slot) for slot in slots.groups]].sum() >= (1 - _STRAYS) * sizes.sum()
     steps = [step for step in STEPS if timed or step != "hour"]
@@ -120,7 +125,7 @@ def _fitting_step(slots: Breakdown) -> str:
 
 
 def _bulk(ordered: Breakdown) -> tuple[Any, Any]:
-    """The first and last group, but for the strays."""
+    """Return the first and last group, but for the strays."""
     reach = np.cumsum(ordered.sizes) / ordered.sizes.sum()
     first, last = np.searchsorted(reach, [_STRAYS, 1 - _STRAYS])
     return ordered.groups[first], ordered.groups[last]
@@ -135,6 +140,7 @@ class OverTime(Analysis):
         self._step = step
 
     def section(self, findings: Findings, say: Wording) -> Section:
+        """Return the volume, and each target's shares and shifts."""
         if not findings.hours:
             return Section(say("time"), [Text(say("no_time"), "note")])
         timeline = build_timeline(findings.hours, self._step)
@@ -155,6 +161,7 @@ class OverTime(Analysis):
         return Section(say("time"), elements)
 
     def method(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the sentence on how shifts are found, if any was."""
         timeline = build_timeline(findings.hours, self._step) if findings.hours else None
         if timeline and any(map(timeline.shifts, findings.targets)):
             return [say("method_shifts", least=100 * _LEAST_SHIFT, small=SMALL)]
@@ -205,7 +212,7 @@ def _trend(timeline: Timeline, target: str, classes: list[str], say: Wording) ->
 
 
 def _dated(figure: Figure, timeline: Timeline) -> Figure:
-    """Dates in numbers, which read alike in both languages."""
+    """Give a figure an axis of dates in numbers, which read alike in both languages."""
     labels, axis = timeline.labels[timeline.charted], figure["layout"]["xaxis"]
     if len(labels) <= _FEW_STEPS:  # on a date axis, ticks would fall between so few steps
         axis |= {"type": "category"}

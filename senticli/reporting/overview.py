@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from senticli.pages import LOOKS, Card, Chart, Element, Grid, Section, Table, Text, figures, looks
+from senticli.pages import LOOKS, figures, looks
+from senticli.pages.elements import Card, Chart, Element, Grid, Section, Table, Text
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.statistics import Shares
 from senticli.reporting.wording import Wording
@@ -17,6 +18,7 @@ class Overview(Analysis):
     """The shares of all posts, raw and corrected."""
 
     def section(self, findings: Findings, say: Wording) -> Section:
+        """Return the cards, a chart and a table for each target."""
         elements: list[Element] = [
             Text(say("check" if findings.agreements else "no_check"), "caveat")
         ]
@@ -26,6 +28,7 @@ class Overview(Analysis):
         return Section(say("overview"), elements)
 
     def method(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the sentences on intervals and on the correction."""
         sentences = [say("method_raw")]
         for target, check in findings.agreements.items():
             scores = {"coded": check.coded, "accuracy": check.accuracy, "kappa": check.kappa}

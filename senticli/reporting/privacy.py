@@ -45,7 +45,7 @@ _LONGEST = 2000  # characters that are looked at; no page shows more of a post
 
 
 def masked(text: str) -> str:
-    """Without mentions, links, addresses and ids."""
+    """Return a text without mentions, links, addresses and ids."""
     text = text[:_LONGEST]
     for pattern, replacement in _MASKS:
         text = pattern.sub(replacement, text)
@@ -53,7 +53,7 @@ def masked(text: str) -> str:
 
 
 def quotable(post: LabeledPost) -> str:
-    """Its masked text, also without the name that its author may have signed."""
+    """Return a post's masked text, also without the name that its author may have signed."""
     text = masked(post.text)
     for name in (post.attributes.get(NICKNAME), post.author):
         if name and len(name) > 1 and not name.isdecimal():
@@ -62,4 +62,5 @@ def quotable(post: LabeledPost) -> str:
 
 
 def is_personal(column: str) -> bool:
+    """Return whether a column's name suggests that it identifies authors."""
     return _PERSONAL.search(column) is not None

@@ -14,10 +14,8 @@ from xlsxwriter.worksheet import Worksheet
 
 from senticli.datasets import DRAW, KEY, find_class
 from senticli.posts import ATTRIBUTES
-from senticli.reporting.counting import PostCounter
-from senticli.reporting.duplicates import keys_of
-from senticli.reporting.labeled_posts import LabeledPost, Reservoir
-from senticli.reporting.selection import Selection
+from senticli.reporting.counting import PostCounter, Selection
+from senticli.reporting.labeled_posts import LabeledPost, Reservoir, keys_of
 from senticli.reporting.wording import Wording
 from senticli.reporting.workbooks import new_workbook, write_row
 
@@ -42,6 +40,7 @@ class Draw:
 
     @classmethod
     def parse(cls, cell: Any) -> "Draw | None":
+        """Read the hidden cell that records a random draw, or return None."""
         try:
             fields = json.loads(cell)
             return cls(**fields) if fields.pop("kind") == _KIND else None
@@ -49,6 +48,7 @@ class Draw:
             return None
 
     def covers(self, selection: Selection) -> bool:
+        """Return whether the period of a selection lies within that of the draw."""
         since, until = (datetime.fromisoformat(end) if end else None for end in self.period)
         return (not since or bool(selection.since and selection.since >= since)) and (
             not until or bool(selection.until and selection.until <= until)
@@ -56,7 +56,7 @@ class Draw:
 
 
 def draw_random(counter: PostCounter, count: int, seed: int) -> list[LabeledPost]:
-    """In random order, so that the first rows alone are a random sample too."""
+    """Draw posts in random order, so that the first rows alone are a random sample too."""
     models = counter.labeled.models
     # Another model gets another draw: it may have been trained on the one before.
     fingerprints = keys_of(model.fingerprint for model in models).tolist()
@@ -68,14 +68,17 @@ def draw_random(counter: PostCounter, count: int, seed: int) -> list[LabeledPost
 
 
 def period_of(selection: Selection) -> list[str | None]:
+    """Return the two ends of a selection's period, as a draw records them."""
     return [end.isoformat() if end else None for end in (selection.since, selection.until)]
 
 
 def written_key(key: Any) -> str:
+    """Return a post's key as a sheet holds it."""
     return f"k{int(key):016x}"  # with a letter, or a spreadsheet may take it for a number
 
 
 def sheet_bytes(posts: Sequence[LabeledPost], draw: Draw, say: Wording) -> bytes:
+    """Return the workbook for coders: a row for each post, drop-downs and a guide."""
     hidden = _hidden_columns(posts, draw)
     choices = {target: _choices(classes, say) for target, classes in draw.targets.items()}
     with new_workbook() as (workbook, content):
@@ -108,7 +111,7 @@ def sheet_bytes(posts: Sequence[LabeledPost], draw: Draw, say: Wording) -> bytes
 
 
 def _hidden_columns(posts: Sequence[LabeledPost], draw: Draw) -> dict[str, list[Any]]:
-    """What `train`, `eval` and `report` need, and coders should not be swayed by."""
+    """Return what `train`, `eval` and `report` need, and coders should not be swayed by."""
     pseudonyms = keys_of(str(post.author) for post in posts)
     columns: dict[str, list[Any]] = {
         "id": [post.id for post in posts],
@@ -127,7 +130,7 @@ def _hidden_columns(posts: Sequence[LabeledPost], draw: Draw) -> dict[str, list[
 
 
 def _choices(classes: list[str], say: Wording) -> list[str]:
-    """In the coder's language, if each name leads back to its class."""
+    """Return the classes in the coder's language, if each name leads back to its class."""
     names = [say.term(name) for name in classes]
     return names if [find_class(name, classes) for name in names] == classes else classes
 
@@ -147,7 +150,7 @@ def _add_guide(workbook: Workbook, choices: dict[str, list[str]], say: Wording) 
 
 
 def _source(names: list[str], guide: Worksheet, column: int) -> Any:
-    """The list itself where Excel can hold it, because that survives a copy to another book."""
+    """Return a drop-down's list itself where Excel can hold it, or else its range in the guide."""
     joined = "".join(names)
     if len(joined) + len(names) <= _LONGEST_LIST and not {",", '"'} & set(joined):
         return names

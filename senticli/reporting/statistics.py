@@ -16,12 +16,13 @@ class Shares(NamedTuple):
 
 
 def shares_of(counts: np.ndarray) -> Shares:
+    """Return the share of each class in [..., classes] counts, with Wilson's interval."""
     total = np.maximum(counts.sum(axis=-1, keepdims=True), 1)
     return _wilson(counts / total, total)
 
 
 def corrected_shares(confusion: np.ndarray, predicted: np.ndarray) -> Shares:
-    """Power-tuned prediction-powered inference (PPI++; Angelopoulos, Duchi and Zrnic, 2023).
+    """Estimate the true shares by PPI++ (Angelopoulos, Duchi and Zrnic, 2023).
 
     `confusion` counts a random sample as [coder's class, model's class], and `predicted` counts
     the model's classes among all posts, the sample included.

@@ -12,6 +12,8 @@ LANGUAGES = ("en", "zh")
 
 
 class Wording:
+    """The phrases of one language. Call it with a phrase's key and values."""
+
     def __init__(self, lang: str) -> None:
         if lang not in LANGUAGES:
             raise unknown("language", lang, LANGUAGES)
@@ -22,22 +24,27 @@ class Wording:
         return self._phrases["phrases"][key].format(**values)
 
     def term(self, name: str) -> str:
-        """A target, class or other name: translated if it is one of ours, else as it is."""
+        """Return a target, class or other name, translated if it is one of ours."""
         return self._phrases["terms"].get(name, name)
 
     def heading(self, name: str) -> str:
+        """Return a name as a heading."""
         return self._phrases["headings"].get(name) or self.term(name)
 
     def group(self, name: str) -> str:
+        """Return a group's name. In English, a province has both of its names."""
         if name in PROVINCES and self.lang == "en":
             return f"{PROVINCES[name][1]} {name}"
         return self.term(name)
 
     def listed(self, items: Iterable[str]) -> str:
+        """Join items with commas."""
         return self("comma").join(items)
 
     def both(self, items: Iterable[str]) -> str:
+        """Join items with "and"."""
         return self("and").join(items)
 
     def sentences(self, items: Iterable[str]) -> str:
+        """Join sentences, without the empty ones."""
         return self("space").join(filter(None, items))

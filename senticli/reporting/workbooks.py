@@ -12,7 +12,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from senticli.formats.xlsx import write_text
-from senticli.pages import Element, Grid, Quotes, Section, Table, Text
+from senticli.pages.elements import Element, Grid, Quotes, Section, Table, Text
 from senticli.reporting.wording import Wording
 
 _NUMBER_FORMATS = {",": "#,##0", ".1%": "0.0%", "+.1f": "+0.0;-0.0", ".1f": "0.0"}
@@ -21,7 +21,7 @@ _NOT_IN_NAMES = str.maketrans(dict.fromkeys("[]:*?/\\'", " "))
 
 @contextmanager
 def new_workbook() -> Iterator[tuple[Workbook, io.BytesIO]]:
-    """The content is whole after the block."""
+    """Open a workbook in memory. Its content is whole after the `with` block."""
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as workbook:
         yield workbook, content
@@ -30,6 +30,7 @@ def new_workbook() -> Iterator[tuple[Workbook, io.BytesIO]]:
 def write_row(
     sheet: Worksheet, row: int, cells: Sequence[Any], style: Format | None = None
 ) -> None:
+    """Write texts as strings and numbers as numbers, and leave any other cell blank."""
     for column, cell in enumerate(cells):
         if isinstance(cell, str) and cell:
             write_text(sheet, row, column, cell.encode(errors="replace").decode(), style)
@@ -38,7 +39,7 @@ def write_row(
 
 
 def tables_bytes(sections: Sequence[Section], say: Wording) -> bytes:
-    """A worksheet for each table, in full, after one that lists them and repeats the caveats."""
+    """Return a workbook with a sheet for each table, after one with contents and caveats."""
     with new_workbook() as (workbook, content):
         bold = workbook.add_format({"bold": True})
         styles = {k: workbook.add_format({"num_format": v}) for k, v in _NUMBER_FORMATS.items()}

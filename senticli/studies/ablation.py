@@ -1,19 +1,25 @@
-"""The ablation: which attributes help, and whether another network or fusion does better."""
+"""The ablation: which attributes help, and the `train` command that its verdicts support."""
 
+import os
+import shlex
+import subprocess
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from senticli.datasets import folds
-from senticli.pages import Chart, Element, Section, Table, Text, figures, render
-from senticli.studies.advice import best_variant, conclusion, train_command
+from senticli.pages import figures, render
+from senticli.pages.elements import Chart, Element, Section, Table, Text
+from senticli.studies import tables
 from senticli.studies.corpus import Corpus
-from senticli.studies.leaks import screen
-from senticli.studies.results import SYNTHETIC_FILE
-from senticli.studies.runner import Experiment, Study
-from senticli.studies.tables import LEGEND, Results, ablation_table, caveats, rows_by
+from senticli.studies.leaks import screen_attribute
+from senticli.studies.runner import SYNTHETIC_FILE, Experiment, Study
 from senticli.studies.variants import FOLDS, Variant
+from senticli.studies.verdicts import HELPS
+from senticli.training import TrainingConfig
 
 
 def run_ablation(study: Study, variants: list[Variant], repeats: int) -> pd.DataFrame:
@@ -33,7 +39,7 @@ def run_ablation(study: Study, variants: list[Variant], repeats: int) -> pd.Data
         row["conclusion"] = conclusion(row) if variant.name != variant.baseline else None
         rows.append(row)
 
-    attributes = [screen(corpus, name, splits) for name in corpus.attrs]
+    attributes = [screen_attribute(corpus, name, splits) for name in corpus.attrs]
     warnings = [entry["warning"] for entry in attributes if entry["warning"]]
     if len({row["start"] for row in rows}) > 1:
         warnings.append(
@@ -65,20 +71,20 @@ def _coverage(corpus: Corpus, names: set[str]) -> float | None:
     return float(np.mean(has_one)) if names else None
 
 
-def _page(results: Results) -> str:
+def _page(results: tables.Results) -> str:
     rows = results["variants"]
     tested = [row for row in rows if row["name"] != row["baseline"]]
-    findings: list[Element] = [Text(line, "caveat") for line in caveats(results)]
-    for baseline, own in rows_by("baseline", rows).items():
+    findings: list[Element] = [Text(line, "caveat") for line in tables.caveats(results)]
+    for baseline, own in tables.rows_by("baseline", rows).items():
         shown = [row for row in own if row in tested]
         spans = [tuple(100 * row[k] for k in ("delta", "delta_low", "delta_high")) for row in shown]
         figure = figures.intervals(
             [row["name"] for row in shown], {"Difference": spans}, x_title="Points of macro-F1"
         )
         figure["layout"]["xaxis"]["rangemode"] = "tozero"
-        findings += [Chart(figure, f"Against {baseline}"), Table(*ablation_table(own))]
+        findings += [Chart(figure, f"Against {baseline}"), Table(*tables.ablation_table(own))]
         findings += [Text(row["conclusion"]) for row in shown]
-    findings.append(Text(LEGEND, "note"))
+    findings.append(Text(tables.LEGEND, "note"))
 
     keys = ("name", "coverage", "tie_by_value", "tie_by_absence")
     attributes = Table(
@@ -101,3 +107,49 @@ def _page(results: Results) -> str:
             f"author, seed {results['seed']}"
         ),
     )
+
+
+def best_variant(rows: Sequence[tables.Row]) -> tables.Row:
+    """Return the simplest variant within two standard errors of the best proven one."""
+    text_only = rows[0]
+    lows = {row["name"]: row["delta_low"] for row in rows}
+    proven = [r for r in rows if r["verdict"] == HELPS and r["delta_low"] + lows[r["baseline"]] > 0]
+    if not proven:
+        return text_only
+    top = max(proven, key=lambda row: row["macro_f1"])
+    close = [r for r in proven if r["macro_f1"] >= top["macro_f1"] - 2 * top["standard_error"]]
+    return min(close, key=lambda row: (len(row["attrs"]), -row["macro_f1"]))
+
+
+def conclusion(row: tables.Row) -> str:
+    """Return a verdict in words. Without evidence, it says what the study does rule out."""
+    name, baseline, low, high = row["name"], row["baseline"], row["delta_low"], row["delta_high"]
+    if low <= 0 <= high:
+        return (
+            f"{name}: no evidence of a difference from {baseline}; a gain above "
+            f"{100 * high:.1f} points is ruled out, as is a loss above {-100 * low:.1f}."
+        )
+    least, most = sorted([abs(100 * low), abs(100 * high)])
+    side = "better" if low > 0 else "worse"
+    return f"{name}: {least:.1f} to {most:.1f} points {side} than {baseline}."
+
+
+def train_command(data: Sequence[str], config: TrainingConfig, reading: Mapping[str, Any]) -> str:
+    """Return the command line that trains `config` on some files, read with these options."""
+    flags: dict[str, Any] = {
+        "attrs": ",".join(config.attrs) or "none",
+        "recipe": config.recipe,
+        "extractor": config.extractors,
+        "classifier": config.classifier,
+        "set": config.settings,
+        "from": config.start,
+        **{name.replace("_", "-"): value for name, value in reading.items()},
+    }
+    words = ["senticli", "train", *data, "-o", "my-model"]
+    for flag, value in flags.items():
+        if isinstance(value, Mapping):
+            value = [f"{key}={item}" for key, item in value.items()]
+        for item in value if isinstance(value, list | tuple) else [value]:
+            if item not in (None, ""):
+                words += [f"--{flag}", str(item)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -4,25 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
+from senticli import options as shared
 from senticli.errors import SenticliError, UsageError, unknown
-from senticli.options import (
-    Classes,
-    ClassifierName,
-    ExtractorNames,
-    Force,
-    Names,
-    Option,
-    PathName,
-    RecipeName,
-    Seed,
-    SettingChanges,
-    StartModel,
-    Target,
-    WorkerCount,
-    input_files,
-    output_file,
-    split_names,
-)
+from senticli.options import Names, Option, PathName, split_names
 from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.progress import Listener
 from senticli.reading import read_options
@@ -33,8 +17,10 @@ from senticli.training import TrainingConfig
 if TYPE_CHECKING:
     import pandas as pd
 
-StudyData = Annotated[Any, input_files("Labeled posts; synthetic ones if unset.")]
-StudyFolder = Annotated[PathName | None, output_file("For results; STUDY-ID if unset.", "DIR")]
+StudyData = Annotated[Any, shared.input_files("Labeled posts; synthetic ones if unset.")]
+StudyFolder = Annotated[
+    PathName | None, shared.output_file("For results; STUDY-ID if unset.", "DIR")
+]
 
 
 def ablate(
@@ -44,18 +30,18 @@ def ablate(
     recipes: Annotated[
         Names, Option("Other recipes to try on all the attributes.", "A,B", typed_as=str)
     ] = (),
-    recipe: RecipeName = None,
-    extractors: ExtractorNames = (),
-    classifier: ClassifierName = None,
-    settings: SettingChanges = None,
-    start: StartModel = None,
-    target: Target = (),
-    classes: Classes = None,
-    seed: Seed = 0,
+    recipe: shared.RecipeName = None,
+    extractors: shared.ExtractorNames = (),
+    classifier: shared.ClassifierName = None,
+    settings: shared.SettingChanges = None,
+    start: shared.StartModel = None,
+    target: shared.Target = (),
+    classes: shared.Classes = None,
+    seed: shared.Seed = 0,
     repeats: Annotated[int, Option("Seeds for each fold.", "N", least=1)] = 1,
-    workers: WorkerCount = None,
+    workers: shared.WorkerCount = None,
     output: StudyFolder = None,
-    force: Force = False,
+    force: shared.Force = False,
     listener: Listener | None = None,
     **reading: Any,
 ) -> "pd.DataFrame":
@@ -112,13 +98,13 @@ def compare(
         Option("Training posts in each subset.", "N,N,N", typed_as=str, parse=_read_sizes),
     ] = (),
     folds: Annotated[int, Option("How many of five folds to run.", "N")] = FOLDS,
-    settings: SettingChanges = None,
-    target: Target = (),
-    classes: Classes = None,
-    seed: Seed = 0,
-    workers: WorkerCount = None,
+    settings: shared.SettingChanges = None,
+    target: shared.Target = (),
+    classes: shared.Classes = None,
+    seed: shared.Seed = 0,
+    workers: shared.WorkerCount = None,
     output: StudyFolder = None,
-    force: Force = False,
+    force: shared.Force = False,
     listener: Listener | None = None,
     **reading: Any,
 ) -> "pd.DataFrame":

@@ -32,6 +32,7 @@ class StudyLog(Listener):
         self.notes: list[str] = []
 
     def note(self, message: str) -> None:
+        """Keep a note, and pass it on."""
         self.notes.append(message)
         self.listener.note(message)
 

@@ -16,7 +16,7 @@ _LIBRARIES = ("torch", "numpy", "scikit-learn", "gensim")
 
 
 def study_key(dataset: Dataset, configs: Iterable[TrainingConfig], *design: object) -> str:
-    """Changes with the data, the settings, the code and any file that a config names."""
+    """Return a hash of the data, the settings, the code and any file that a config names."""
     configs = list(configs)
     labels = [
         (name, one.classes, one.probabilities.tolist()) for name, one in dataset.targets.items()
@@ -41,7 +41,7 @@ def study_key(dataset: Dataset, configs: Iterable[TrainingConfig], *design: obje
 
 
 def _packages() -> set[str]:
-    """Whole packages, since a network's behavior may lie in any module or table beside it."""
+    """Return the packages that hold any part's code: a network may depend on all of one."""
     references = [
         getattr(part.spec, name, None)
         for part in registry().parts

@@ -16,8 +16,8 @@ _SUSPICIOUS_VALUE, _SUSPICIOUS_ABSENCE = 0.4, 0.15
 _LEVEL = 0.001
 
 
-def screen(corpus: Corpus, name: str, splits: Sequence[Split]) -> dict[str, Any]:
-    """An attribute's coverage, its ties to the label, and a warning where one is too strong."""
+def screen_attribute(corpus: Corpus, name: str, splits: Sequence[Split]) -> dict[str, Any]:
+    """Return an attribute's coverage and ties to the label, and a warning if one is strong."""
     truth = corpus.labels.codes
     words = np.array(attribute_tokens(name, corpus.dataset.posts.attributes[name]))
     absent = words == missing_token(name)
@@ -46,7 +46,7 @@ def screen(corpus: Corpus, name: str, splits: Sequence[Split]) -> dict[str, Any]
 
 
 def _looked_up(values: np.ndarray, truth: np.ndarray, splits: Sequence[Split]) -> np.ndarray:
-    """The class that each value favors in the other folds, so that rare values prove nothing."""
+    """Return the class that each value favors in the other folds: rare ones prove nothing."""
     predicted = np.zeros_like(truth)
     for train, test in splits:
         counts = np.zeros((values.max() + 1, truth.max() + 1))
@@ -58,7 +58,7 @@ def _looked_up(values: np.ndarray, truth: np.ndarray, splits: Sequence[Split]) -
 
 
 def _tie(values: np.ndarray, truth: np.ndarray) -> float:
-    """Cramér's V, or 0 where chance explains it."""
+    """Return cramér's V, or 0 where chance explains it."""
     table = crosstab(values, truth).count
     if min(table.shape) < 2 or chi2_contingency(table).pvalue > _LEVEL:
         return 0.0

@@ -28,7 +28,7 @@ _DEVICES = ("iPhone 15", "iPhone客户端", "HUAWEI Mate 60", "小米14", "OPPO 
 
 
 def synthetic_posts(count: int = 1200, seed: int = 0) -> list[dict[str, Any]]:
-    """Records with a text of their own, a `label`, an author and the twelve attributes."""
+    """Return records with a text of their own, a `label`, an author and the twelve attributes."""
     phrases = tomllib.loads(files("senticli.studies").joinpath("synthetic.toml").read_text("utf-8"))
     random = Random(seed)
     authors = [_author(random, number) for number in range(count // 2 + 1)]

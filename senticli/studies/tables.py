@@ -21,10 +21,12 @@ def caveats(results: Results) -> list[str]:
 
 
 def rows_by(field: str, rows: list[Row]) -> dict[str, list[Row]]:
+    """Group rows by the value of a field."""
     return {row[field]: [one for one in rows if one[field] == row[field]] for row in rows}
 
 
 def ablation_table(rows: list[Row]) -> TextTable:
+    """Return the scores and verdicts of an ablation's variants."""
     header = ["Variant", "Coverage", "Accuracy", "F1", "Diff.", "Interval", "Verdict"]
     return header, [
         [
@@ -38,12 +40,14 @@ def ablation_table(rows: list[Row]) -> TextTable:
 
 
 def score_table(rows: list[Row]) -> TextTable:
+    """Return the scores and verdicts of a comparison's recipes."""
     header = ["Recipe", "Accuracy", "Prec.", "Recall", "F1", "Diff.", "Interval", "Verdict"]
     scores = ("accuracy", "precision", "recall", "macro_f1")
     return header, [[row["recipe"], *_percentages(row, *scores), *_difference(row)] for row in rows]
 
 
 def cost_table(rows: list[Row]) -> TextTable:
+    """Return the sizes and training times of a comparison's recipes."""
     header = [
         "Recipe",
         "Parameters",
@@ -64,6 +68,7 @@ def cost_table(rows: list[Row]) -> TextTable:
 
 
 def subset_title(row: Row) -> str:
+    """Return the title of the subset that a row belongs to."""
     return f"{row['subset']}: {row['n_train']:,} posts to train on, {row['n_test']:,} to test"
 
 

@@ -17,21 +17,25 @@ PAPER_BASELINE = "textrnn"
 
 @dataclass
 class Variant:
+    """One model of a study, and the one that it is tested against."""
+
     name: str
     baseline: str  # a variant's name; its own if nothing comes before it
     config: TrainingConfig
 
     @property
     def recipe(self) -> str:
+        """The name of its recipe."""
         return resolve_config(self.config).manifest.recipe
 
     def row(self) -> dict[str, Any]:
+        """Return the first columns of its row in the results."""
         attrs = list(self.config.attrs)
         return {"name": self.name, "recipe": self.recipe, "attrs": attrs, "baseline": self.baseline}
 
 
 def ablation_variants(config: TrainingConfig, recipes: Names) -> list[Variant]:
-    """Text only, each attribute alone, all, all but one, and all under the other recipes."""
+    """Return text only, each attribute alone, all, all but one, and the other recipes."""
     attrs = config.attrs
     if not resolve_config(config).manifest.attributes:
         raise UsageError(
@@ -51,6 +55,7 @@ def ablation_variants(config: TrainingConfig, recipes: Names) -> list[Variant]:
 
 
 def comparison_variants(config: TrainingConfig, recipes: Names) -> list[Variant]:
+    """Return a variant for each recipe, tested against textrnn or else the first."""
     recipes = split_names(recipes or PAPER_RECIPES)
     baseline = PAPER_BASELINE if PAPER_BASELINE in recipes else recipes[0]
     variants = [Variant(name, baseline, _as_recipe(config, name)) for name in recipes]
@@ -69,7 +74,7 @@ def _text_only(config: TrainingConfig) -> TrainingConfig:
 
 
 def _as_recipe(config: TrainingConfig, recipe: str) -> TrainingConfig:
-    """The same conditions for another recipe, as far as it has the parts that they are about."""
+    """Return a config for another recipe, with the settings of the parts that it has too."""
     bare = replace(config, recipe=recipe, extractors=(), classifier=None, settings={})
     try:
         manifest = resolve_config(bare).manifest

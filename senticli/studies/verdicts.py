@@ -27,7 +27,7 @@ class HeldOut:
 
     @classmethod
     def of(cls, labels: Labels, groups: np.ndarray, tests: Sequence[np.ndarray]) -> "HeldOut":
-        """From the rows of each fold."""
+        """Build it from the test rows of each fold."""
         rows = np.concatenate(tests)
         folds = np.repeat(np.arange(len(tests)), list(map(len, tests)))
         return cls(labels.codes[rows], groups[rows], folds, len(labels.classes))
@@ -43,15 +43,17 @@ class Difference:
 
     @property
     def p(self) -> float:
+        """The two-sided p-value."""
         ratios = abs(self.delta) / np.maximum(self.errors, 1e-12)
         return float(2 * stats.t.sf(ratios, self.freedoms).max())
 
     def margin(self, level: float) -> float:
+        """Return half the width of the interval at a significance level."""
         return float((stats.t.isf(level / 2, self.freedoms) * self.errors).max())
 
 
 def difference(held: HeldOut, predicted: np.ndarray, baseline: np.ndarray) -> Difference:
-    """The paired difference, with the noise of sampling and of training.
+    """Return the paired difference, with the noise of sampling and of training.
 
     Resampling authors sees the posts on which two runs happen to disagree, but not a run that
     went well or badly as a whole. Each fold has its own seeds, so a jackknife over folds does.
@@ -71,7 +73,7 @@ def difference(held: HeldOut, predicted: np.ndarray, baseline: np.ndarray) -> Di
 
 
 def verdicts(differences: Sequence[Difference]) -> list[dict[str, Any]]:
-    """Holm's correction. Each interval is at the level of its test, so the two always agree."""
+    """Judge differences with Holm's correction. Each interval is at the level of its test."""
     results: dict[int, dict[str, Any]] = {}
     tests, adjusted, level = len(differences), 0.0, ALPHA
     for rank, at in enumerate(np.argsort([one.p for one in differences], kind="stable").tolist()):
@@ -80,11 +82,12 @@ def verdicts(differences: Sequence[Difference]) -> list[dict[str, Any]]:
             level = ALPHA / (tests - rank)
         adjusted = max(adjusted, min(one.p * (tests - rank), 1.0))
         margin = one.margin(level)
+        direction = HELPS if one.delta > 0 else HURTS
         results[at] = {
             "delta": one.delta,
             "delta_low": max(one.delta - margin, -1.0),
             "delta_high": min(one.delta + margin, 1.0),
-            "verdict": NO_EVIDENCE if adjusted >= ALPHA else HELPS if one.delta > 0 else HURTS,
+            "verdict": direction if adjusted < ALPHA else NO_EVIDENCE,
             "standard_error": float(one.errors.max()),
             "p_holm": adjusted,
         }
@@ -94,7 +97,7 @@ def verdicts(differences: Sequence[Difference]) -> list[dict[str, Any]]:
 def against_baselines(
     held: HeldOut, predictions: Mapping[str, np.ndarray], baselines: Mapping[str, str]
 ) -> dict[str, dict[str, Any]]:
-    """The scores and the verdict of each model in `baselines`, as one family of tests."""
+    """Return each model's scores and its verdict, as one family of tests."""
     tested = {
         name: difference(held, predictions[name], predictions[baseline])
         for name, baseline in baselines.items()
@@ -116,6 +119,6 @@ def against_baselines(
 
 
 def _gap(matrices: np.ndarray) -> np.ndarray:
-    """Of [..., 2, classes, classes + 1] counts: the first model's lead."""
+    """Return the first model's lead in macro-F1, from [..., 2, classes, classes + 1] counts."""
     macro_f1 = scores(matrices).macro_f1
     return macro_f1[..., 0] - macro_f1[..., 1]

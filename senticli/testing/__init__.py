@@ -43,8 +43,8 @@ def check_plugins(
 
 
 def check_part(part: Part, settings: Settings) -> CheckResult:
-    from senticli.testing.checks import CHECKS
-    from senticli.testing.trial import Trial
+    """Run the checks of a part's kind. `settings` are keyed "PART.KEY"."""
+    from senticli.testing.checks import CHECKS, Trial
 
     name = part.spec.name
     result = CheckResult(part.entry_point, f"{part.kind} {name}")
@@ -67,7 +67,7 @@ def check_part(part: Part, settings: Settings) -> CheckResult:
 
 
 def assert_plugin(name: str, settings: Settings | None = None) -> None:
-    """For a plugin's own tests: raise AssertionError with every fault of that entry point."""
+    """Raise AssertionError with every fault of an entry point, for a plugin's own tests."""
     faults = [
         f"{result.subject}, {check}: {fault}"
         for result in check_plugins(name, settings)

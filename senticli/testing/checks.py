@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,25 +14,19 @@ import torch
 from torch import nn
 
 from senticli.errors import SenticliError
-from senticli.hookspecs import TABLES
-from senticli.model import (
-    Manifest,
-    Predictions,
-    batch_of,
-    build_encoders,
-    count_outputs,
-    encode,
-    find_model,
-    load,
-)
+from senticli.hookspecs import TABLES, Settings
+from senticli.model import Manifest, Predictions, find_model, inputs, load
 from senticli.model.network import Network
 from senticli.model.onnx_export import export_graph
 from senticli.posts import ATTRIBUTES, Posts
-from senticli.registry import registry
+from senticli.registry import Part, registry
 from senticli.testing import fresh_process
-from senticli.testing.toy import posts_with_gaps, unseen_posts
-from senticli.testing.trial import Trial
+from senticli.testing.toy import posts_with_gaps, toy_task, unseen_posts
 from senticli.training import TrainingConfig, resolve_config
+from senticli.training.fit import Trained, build_run
+
+_EPOCHS, _BATCH = 20, 16
+_LEARNED = 0.95
 
 _RATES = (1e-2, 1e-3, 5e-5)  # the last suits a large pre-trained network
 _LEAST_ACCURACY = 0.8
@@ -40,19 +35,71 @@ _BATCH_TOLERANCE = 0.02  # on a whole model's probabilities
 _TOLERANCE = 1e-4  # on logits: once a task is learned, probabilities hide large differences
 
 
+class Trial:
+    """A small model around the part that is checked."""
+
+    model: Trained
+
+    def __init__(self, part: Part, settings: Settings) -> None:
+        self.part, self.settings = part, settings
+        self._fuses = part.kind == "classifier"  # and so must make use of every branch
+
+    def build(self) -> None:
+        """Build an untrained model with the part in it."""
+        name, kind = self.part.spec.name, self.part.kind
+        config = TrainingConfig(
+            extractors=(name,) if kind == "extractor" else (),
+            classifier=name if kind == "classifier" else None,
+            segmenter=name if kind == "segmenter" else None,
+            settings={"train.vectors": "none", **self.settings},
+            attrs=ATTRIBUTES,
+            start="none",
+        )
+        self.model, self._examples, self._learner = build_run(toy_task(160, 0, self._fuses), config)
+        self.model.manifest.temperatures = dict.fromkeys(self.model.manifest.targets, 1.0)
+
+    def train(self, lr: float) -> dict[str, float]:
+        """Train a new model until it has learned. Returns each target's accuracy on new posts."""
+        self.build()
+        test, rng = toy_task(80, 1, self._fuses), np.random.default_rng(0)
+        for _ in range(_EPOCHS):
+            for batch, labels in self._examples.batches(_BATCH, 0, rng):
+                self._learner.step(batch, labels, lr)
+            accuracies = {
+                target: float(np.mean(shares.argmax(1) == test.targets[target].codes))
+                for target, shares in self.model.probabilities(test.posts).items()
+            }
+            if min(accuracies.values()) >= _LEARNED:
+                break
+        return accuracies
+
+    def logits(self, posts: Posts) -> np.ndarray:
+        """Return the logits of posts, from one batch."""
+        return self.model.network.run(
+            inputs.batch_of(self.model.encode(posts), np.arange(len(posts)))
+        )
+
+    @cached_property
+    def elsewhere(self) -> fresh_process.Answer:
+        """What the saved encoder does in a process like one of `label`'s."""
+        return fresh_process.ask(self.part.entry_point, self.model.manifest, unseen_posts())
+
+
 class Breach(Exception):
     """What a check found wrong."""
 
 
 @dataclass
 class Check:
+    """One rule of the contract, and the advice for a part that breaks it."""
+
     name: str
     run: Callable[[Trial], None]
     advice: str
     blocking: bool = False  # later checks could only repeat its failure
 
     def fault(self, trial: Trial) -> str:
-        """What is wrong and what to change, or nothing."""
+        """Return what is wrong and what to change, or ""."""
         try:
             self.run(trial)
         except (Breach, SenticliError, ChildProcessError) as error:
@@ -65,7 +112,7 @@ class Check:
 
 
 def _place(error: Exception, trial: Trial) -> str:
-    """The last line of the plugin's own code that the error passed through."""
+    """Return the last line of the plugin's own code that the error passed through."""
     references = (
         getattr(trial.part.spec, key, None) or "" for key in ("encoder", "network", "build")
     )
@@ -79,6 +126,7 @@ def _place(error: Exception, trial: Trial) -> str:
 
 
 def registration_fault(entry_point: str) -> str:
+    """Return why a plugin doesn't register rightly, or ""."""
     if reason := registry().broken.get(entry_point):
         return (
             f"{reason.rstrip('.')}. Its module must import, and name its hooks as hookspecs does."
@@ -119,7 +167,7 @@ def _reports_width(trial: Trial) -> None:
     network, posts = trial.model.network, unseen_posts()
     module: Any
     if trial.part.kind == "classifier":
-        module, width = network.classifier, count_outputs(trial.model.manifest.targets)
+        module, width = network.classifier, inputs.count_outputs(trial.model.manifest.targets)
     else:
         module = network.branches[trial.part.spec.name]
         width = module.width
@@ -160,10 +208,10 @@ def _survives_saving(trial: Trial) -> None:
     weights = model.network.stored_weights()
     model.network.load_weights(weights)  # rounded as in a model folder
     manifest = Manifest.from_bytes(model.manifest.to_bytes(), "toy")
-    encoders = build_encoders(manifest)
+    encoders = inputs.build_encoders(manifest)
     network = Network(manifest, encoders)
     network.load_weights(safetensors.numpy.load(safetensors.numpy.save(weights)))
-    batch = batch_of(encode(encoders, model.prepare(posts)), np.arange(len(posts)))
+    batch = inputs.batch_of(inputs.encode(encoders, model.prepare(posts)), np.arange(len(posts)))
     _require_same(network.run(batch), trial.logits(posts), "after loading")
     same = trial.elsewhere.digest == fresh_process.digest(batch)
     _require(same, "Another process encodes the same posts differently, as hash() and sets do")
@@ -174,7 +222,7 @@ def _matches_onnx(trial: Trial) -> None:
         network = trial.model.network
         weights = network.stored_weights()
         network.load_weights(weights)
-        export_graph(network, weights, trial.arrays(unseen_posts()))
+        export_graph(network, weights, trial.model.encode(unseen_posts()))
 
 
 def _encodes_without_torch(trial: Trial) -> None:

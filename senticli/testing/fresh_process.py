@@ -13,26 +13,21 @@ import numpy as np
 from msgspec.json import decode
 from msgspec.json import encode as to_json
 
-from senticli.model import (
-    Batch,
-    Manifest,
-    Preparation,
-    batch_of,
-    build_encoders,
-    encode,
-    find_model,
-)
+from senticli.model import Manifest, Preparation, find_model, inputs
 from senticli.posts import Posts
 from senticli.registry import registry
 
 
 @dataclass
 class Answer:
+    """What the new process found."""
+
     imported_torch: bool
     digest: str  # of the encoded posts, or the named model's fingerprint
 
 
-def digest(batch: Batch) -> str:
+def digest(batch: inputs.Batch) -> str:
+    """Return a hash of a batch's arrays."""
     return hashlib.sha256(b"".join(array.tobytes() for array in batch.values())).hexdigest()
 
 
@@ -73,8 +68,10 @@ def _answer() -> None:
             Posts(**job["posts"]),
         )
         posts.attributes["time"] = list(map(datetime.fromisoformat, posts.attributes["time"]))
-        arrays = encode(build_encoders(manifest), Preparation(**manifest.preparation)(posts))
-        batch = batch_of(arrays, np.arange(len(posts)))
+        arrays = inputs.encode(
+            inputs.build_encoders(manifest), Preparation(**manifest.preparation)(posts)
+        )
+        batch = inputs.batch_of(arrays, np.arange(len(posts)))
     found = find_model(job["model"]).fingerprint if job["model"] else digest(batch)
     sys.stdout.write("\n" + json.dumps(["torch" in sys.modules, found]))
 

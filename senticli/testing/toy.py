@@ -33,7 +33,7 @@ _ATTRIBUTES: dict[str, tuple[Any, Any]] = {
 
 
 def toy_task(size: int, seed: int, apart: bool = False) -> Dataset:
-    """With `apart`, text and attributes each decide a target of their own."""
+    """Return labeled posts. With `apart`, text and attributes each decide a target of their own."""
     draw = random.Random(seed)
     by_text = [row % 2 for row in range(size)]
     by_attributes = [row // 2 % 2 for row in range(size)] if apart else by_text
@@ -51,14 +51,14 @@ def toy_task(size: int, seed: int, apart: bool = False) -> Dataset:
 
 
 def unseen_posts() -> Posts:
-    """Of very different lengths, and some with words that training never shows."""
+    """Return posts of very different lengths, some with words that training never shows."""
     posts = toy_task(8, seed=2).posts
     posts.texts[:4] = ["好", "开心", "鲸鱼 zebra 🦓 很难过", "，".join(posts.texts)]
     return posts
 
 
 def posts_with_gaps() -> Posts:
-    """Empty texts, and attributes that are missing or new."""
+    """Return posts with empty texts, and with attributes that are missing or new."""
     posts = toy_task(4, seed=3).posts
     posts.texts[:2] = ["", " "]
     for values in posts.attributes.values():

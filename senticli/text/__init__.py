@@ -4,16 +4,3 @@ from senticli.text.characters import END
 from senticli.text.cleaning import MAX_CHARACTERS, Cleaned, clean, clean_block
 from senticli.text.vocabulary import PADDING, UNKNOWN, Vocabulary
 from senticli.text.words import Cut, split_words
-
-__all__ = [
-    "END",
-    "MAX_CHARACTERS",
-    "PADDING",
-    "UNKNOWN",
-    "Cleaned",
-    "Cut",
-    "Vocabulary",
-    "clean",
-    "clean_block",
-    "split_words",
-]

@@ -25,10 +25,12 @@ _INVISIBLE = {"Cc", "Cf", "Co", "Cs"}
 
 
 def to_codes(text: str) -> np.ndarray:
+    """Return a text's code points."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def to_text(codes: np.ndarray) -> str:
+    """Return the text of code points."""
     return str(codes.data, "utf-32-le")
 
 

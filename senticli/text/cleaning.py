@@ -21,19 +21,24 @@ _SPACE = ord(" ")
 
 @dataclass
 class Cleaned:
+    """A block of cleaned posts, as one array of code points."""
+
     codes: np.ndarray  # the code points of all posts, each followed by END
     ends: np.ndarray  # where those ENDs are
 
     @cached_property
     def lengths(self) -> np.ndarray:
+        """The number of characters in each post."""
         return np.diff(self.ends, prepend=-1) - 1
 
     @cached_property
     def joined(self) -> str:
+        """All posts as one string, each followed by END."""
         return characters.to_text(self.codes)
 
     @cached_property
     def texts(self) -> list[str]:
+        """Each post as a string."""
         return self.joined.split(END)[:-1]
 
     @cached_property
@@ -41,12 +46,12 @@ class Cleaned:
         return np.bitwise_or.reduceat(characters.kinds(self.codes), self.ends - self.lengths)
 
     def is_chinese(self) -> bool:
-        """Whether most posts with words have Han characters."""
+        """Return whether most posts with words have Han characters."""
         worded = self._kinds[self._kinds & (HAN | LETTER) > 0]
         return bool(2 * np.count_nonzero(worded & HAN) > len(worded))
 
     def unreadable(self, chinese: bool) -> np.ndarray:
-        """For each post, why a model can't judge it, or 0."""
+        """Return why a model can't label each post, or 0 where it can."""
         reasons = np.zeros(len(self.ends), np.uint8)
         for row in np.flatnonzero(self._kinds & CONTENT == 0):
             reasons[row] = BARE_REPOST if rules.QUOTE in self._text(row) else EMPTY
@@ -61,11 +66,12 @@ class Cleaned:
 
 
 def clean(texts: Sequence[str]) -> list[str]:
-    """Lower-case and simplified, with "@" for a mention and "//" before quoted words."""
+    """Return texts in lower case and simplified, with "@" for a mention and "//" before a quote."""
     return clean_block(texts).texts
 
 
 def clean_block(texts: Sequence[str], max_characters: int = MAX_CHARACTERS) -> Cleaned:
+    """Clean many posts at once, and cut the middle out of long ones."""
     joined = _apply(rules.AS_WRITTEN, _join(texts))
     codes = characters.fold_characters(characters.to_codes(joined))
     joined = _apply(rules.FOLDED, characters.to_text(codes[codes != characters.DROPPED]))
@@ -74,7 +80,7 @@ def clean_block(texts: Sequence[str], max_characters: int = MAX_CHARACTERS) -> C
 
 
 def _join(texts: Sequence[str]) -> str:
-    """END stands before and after every post, so that rules can anchor on it."""
+    """Join posts with END before and after each, so that rules can anchor on it."""
     joined = END.join(["", *texts, ""])
     if joined.count(END) == len(texts) + 1 and max(map(len, texts), default=0) <= _RAW_LIMIT:
         return joined

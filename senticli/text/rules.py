@@ -29,7 +29,7 @@ _REMARK = re.compile(
 
 
 def _tag(match: re.Match[str]) -> str:
-    """An image emoticon is its name. Other tags end a word, or a mention."""
+    """Replace an image emoticon with its name. Other tags end a word, or a mention."""
     if emoticon := _ALT.search(match[0]):
         return emoticon[1]
     return "" if "span" in match[0][:6] else " "
@@ -56,7 +56,7 @@ def _unmarked_mention(match: re.Match[str]) -> str:
 
 
 def _alone(words: str) -> str:
-    """A button's caption, as opposed to the same words in a sentence."""
+    """Return a pattern for a button's caption, which spares the same words in a sentence."""
     return rf"{words}(?<=[ \0]{words})(?=[ \0/])"
 
 

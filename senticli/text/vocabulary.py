@@ -21,22 +21,24 @@ class Vocabulary:
         self._ids[END] = PADDING
 
     def __len__(self) -> int:
-        """The rows that an embedding table needs."""
+        """Return the rows that an embedding table needs."""
         return len(self.entries) + _FIRST
 
     def __contains__(self, entry: str) -> bool:
         return entry in self._ids
 
     def add(self, entries: Iterable[str]) -> None:
+        """Give each new entry the next id."""
         for entry in entries:
             if entry not in self._ids:
                 self._ids[entry] = len(self)
                 self.entries.append(entry)
 
     def add_frequent(self, counts: Counter[str], min_count: int, limit: int | None = None) -> None:
-        """The most frequent first. An entry seen once could identify a post, and never gets in."""
+        """Add the most frequent entries, but none seen once: it could identify a post."""
         least = max(min_count, 2)
         self.add(entry for entry, count in counts.most_common(limit) if count >= least)
 
     def ids(self, entries: Sequence[str]) -> np.ndarray:
+        """Return each entry's id, or UNKNOWN."""
         return np.fromiter(map(self._ids.get, entries, repeat(UNKNOWN)), np.int64, len(entries))

@@ -15,7 +15,7 @@ _SPACED = re.compile(rf"({_MARKS}|[^\W\d_\u3400-\u9fff]+(?:['’][a-z]+)?)")
 
 
 def split_words(joined: str, cut: Cut, chinese: bool) -> list[str]:
-    """The words of a whole block, in which each post is followed by END."""
+    """Return the words of a whole block, in which each post is followed by END."""
     pieces = (_CHINESE if chinese else _SPACED).split(joined)
     words: list[str] = []
     for text, mark in zip(pieces[::2], pieces[1::2], strict=False):

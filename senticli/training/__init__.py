@@ -2,5 +2,3 @@
 
 from senticli.training.api import train
 from senticli.training.config import TrainingConfig, resolve_config
-
-__all__ = ["TrainingConfig", "resolve_config", "train"]

@@ -6,26 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
+from senticli import options as shared
 from senticli.datasets import parse_targets, read_dataset, usable_attributes, usable_posts
 from senticli.errors import SenticliError, UsageError
-from senticli.model import CURVES, Model, check_model_folder, load, write_files
-from senticli.options import (
-    Classes,
-    ClassifierName,
-    Device,
-    ExtractorNames,
-    Force,
-    LabeledData,
-    Names,
-    Option,
-    PathName,
-    RecipeName,
-    Seed,
-    SettingChanges,
-    StartModel,
-    Target,
-    output_file,
-)
+from senticli.model import Model, folder, load
+from senticli.options import Names, Option, PathName
 from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.progress import Listener
 from senticli.reading import read_options
@@ -35,24 +20,24 @@ _PANEL = "Training"
 
 
 def train(
-    data: LabeledData,
-    output: Annotated[PathName, output_file("The model folder.", "DIR")],
+    data: shared.LabeledData,
+    output: Annotated[PathName, shared.output_file("The model folder.", "DIR")],
     *,
     attrs: Annotated[
         Names | None,
         Option("Attributes to read; if unset, where they help.", "A,B|all|none", typed_as=str),
     ] = None,
-    target: Target = (),
-    classes: Classes = None,
+    target: shared.Target = (),
+    classes: shared.Classes = None,
     validation: Annotated[
         Any, Option("Instead of a split of DATA.", "FILE", typed_as=list[Path], panel=_PANEL)
     ] = None,
-    recipe: RecipeName = None,
-    extractors: ExtractorNames = (),
-    classifier: ClassifierName = None,
+    recipe: shared.RecipeName = None,
+    extractors: shared.ExtractorNames = (),
+    classifier: shared.ClassifierName = None,
     segmenter: Annotated[str | None, Option("rjieba or jieba.", "S", panel=_PANEL)] = None,
-    settings: SettingChanges = None,
-    start: StartModel = None,
+    settings: shared.SettingChanges = None,
+    start: shared.StartModel = None,
     vectors: Annotated[
         str | Path | None,
         Option("Word vectors to start from.", "FILE", typed_as=Path, panel=_PANEL),
@@ -61,9 +46,9 @@ def train(
         float | str | None, Option("The learning rate.", "RATE|auto", typed_as=str, panel=_PANEL)
     ] = None,
     epochs: Annotated[int | None, Option("The most epochs.", "N", panel=_PANEL, least=1)] = None,
-    seed: Seed = 0,
-    device: Device = "cpu",
-    force: Force = False,
+    seed: shared.Seed = 0,
+    device: shared.Device = "cpu",
+    force: shared.Force = False,
     listener: Listener | None = None,
     **reading: Any,
 ) -> Model:
@@ -94,7 +79,7 @@ def train(
         raise UsageError("No branch of this model reads attributes. Leave out --attrs.")
     if vectors and not Path(vectors).is_file():
         raise SenticliError(f"There is no file {vectors}. `senticli embed` makes word vectors.")
-    check_model_folder(output, force)
+    folder.check_model_folder(output, force)
 
     dataset = read_dataset(data, options, target, classes, readable)
     for note in dataset.notes:
@@ -107,25 +92,25 @@ def train(
     if validation is not None:
         held_out = read_dataset(validation, options, target, classes, readable, lenient=True)
 
-    from senticli.training.saving import model_files
+    from senticli.training.saving import trained_files
     from senticli.training.tuning import best_fit
 
     checkpoints = output.resolve().with_name(f".{output.resolve().name}.checkpoints")
     trained, sweep = best_fit(
         dataset, held_out, config, attrs is None, lr == "auto", listener, checkpoints
     )
-    files = model_files(trained, output.resolve().name, dataset.posts, seed, listener)
+    files = trained_files(trained, output.resolve().name, dataset.posts, seed, listener)
     if sweep:
         from senticli.training.lr_finder import curves_page
 
-        files[CURVES] = curves_page(output.resolve().name, trained, sweep).encode()
-    write_files(output, files, force)
+        files[folder.CURVES] = curves_page(output.resolve().name, trained, sweep).encode()
+    folder.write_files(output, files, force)
     shutil.rmtree(checkpoints, ignore_errors=True)
     return load(output)
 
 
 def _without_labels(named: tuple[str, ...] | None, targets: Sequence[str]) -> tuple[str, ...]:
-    """The attributes to read. A model that is shown its labels learns nothing else."""
+    """Return the attributes to read. A model that is shown its labels learns nothing else."""
     asked = parse_targets(targets or ["label"]).values()
     columns = {column.casefold() for choices in asked for column in choices}
     if shown := [name for name in named or () if name.casefold() in columns]:

@@ -9,11 +9,13 @@ _PRIOR = 2.0  # pulls the log of the temperature to 0; it matters only with a fe
 
 
 def losses(logits: np.ndarray, labels: np.ndarray, temperature: float) -> np.ndarray:
-    """Each post's cross-entropy. `labels` are [posts, classes], and all zero where unlabeled."""
+    """Return each post's cross-entropy. `labels` are [posts, classes], and zero if unlabeled."""
     return -(labels * log_softmax(logits / temperature, axis=1)).sum(axis=1)
 
 
 def temperature(logits: np.ndarray, labels: np.ndarray) -> float:
+    """Return the temperature that gives these logits the lowest loss."""
+
     def cost(log: float) -> float:
         return losses(logits, labels, np.exp(log)).sum() + _PRIOR * log**2
 

@@ -3,14 +3,16 @@
 import json
 import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import safetensors.torch
 import torch
 from torch import Tensor
 
+if TYPE_CHECKING:
+    from senticli.training.loop import Learner
+
 from senticli.files import replacing
-from senticli.training.learner import Learner
 
 State = dict[str, Tensor]  # a network's weights by name
 
@@ -18,7 +20,7 @@ SECONDS = 120  # between checkpoints; a shorter run never writes one
 
 
 class TrainingCheckpoint:
-    """`key` stands for the data and all settings, and names the file: no other run finds it."""
+    """A run's saved state. Its file is named by `key`, so that no other run finds it."""
 
     def __init__(self, folder: Path, key: str) -> None:
         self._path = folder / f"{key}.safetensors"
@@ -26,9 +28,11 @@ class TrainingCheckpoint:
 
     @property
     def due(self) -> bool:
+        """Whether it is time to save."""
         return time.monotonic() - self._saved_at >= SECONDS
 
-    def save(self, learner: Learner, best: State, total: State, progress: dict[str, Any]) -> None:
+    def save(self, learner: "Learner", best: State, total: State, progress: dict[str, Any]) -> None:
+        """Save the weights, the best and summed weights, the optimizers and the progress."""
         tensors = {f"now/{name}": value for name, value in learner.network.state_dict().items()}
         tensors |= {f"best/{name}": value for name, value in best.items()}
         tensors |= {f"total/{name}": value for name, value in total.items()}
@@ -42,7 +46,7 @@ class TrainingCheckpoint:
             safetensors.torch.save_file(copies, draft, {"progress": json.dumps(progress)})
         self._saved_at = time.monotonic()
 
-    def restore(self, learner: Learner) -> tuple[State, State, dict[str, Any]] | None:
+    def restore(self, learner: "Learner") -> tuple[State, State, dict[str, Any]] | None:
         """Return the best weights, the summed weights and the progress, if any are saved."""
         try:
             with safetensors.safe_open(self._path, "pt") as file:

@@ -7,7 +7,8 @@ from typing import Any
 
 from senticli.errors import SenticliError, UsageError, unknown
 from senticli.hookspecs import Recipe, Settings
-from senticli.model import Branch, Manifest, find_model, read_manifest
+from senticli.model import Branch, Manifest, find_model
+from senticli.model.folder import read_manifest
 from senticli.registry import registry
 from senticli.settings import PartSettings, apply_settings
 
@@ -82,12 +83,12 @@ class WarmStart:
         return cls(folder.name, folder, manifest)
 
     def source(self, extractor: str) -> str | None:
-        """The branch of this model from which that extractor can take over."""
+        """Return the branch of this model from which that extractor can take over."""
         names = (extractor, registry().extractor(extractor).inherits)
         return next((name for name in names if name in self.manifest.branches), None)
 
     def resized_by(self, settings: Settings) -> bool:
-        """Whether these "PART.KEY" settings change a size that this model's weights have."""
+        """Return whether these "PART.KEY" settings change a size of this model's weights."""
         parts = {name.rpartition(".")[0] for name in settings}
         return any(
             type(size) is int and str(settings.get(f"{part}.{key}", size)) != str(size)
@@ -108,6 +109,7 @@ class ResolvedConfig:
 
 
 def resolve_config(config: TrainingConfig, chinese: bool = True) -> ResolvedConfig:
+    """Choose the recipe, the start model, the parts and all settings."""
     recipe, start = _recipe_and_start(config, chinese)
     names = _extractors(config, recipe, start)
     classifier = config.classifier or recipe.classifier
@@ -195,10 +197,16 @@ def _reads(extractor: str) -> str:
     return registry().extractor(extractor).reads
 
 
+def _text_part(extractor: str) -> str:
+    """Return the extractor that stands in for one that reads both text and attributes."""
+    spec = registry().extractor(extractor)
+    return spec.inherits if spec.reads == "both" and spec.inherits else extractor
+
+
 def _extractors(config: TrainingConfig, recipe: Recipe, start: WarmStart | None) -> list[str]:
     names = list(config.extractors or recipe.extractors)
     if not config.attrs:
-        names = [(_reads(n) == "both" and registry().extractor(n).inherits) or n for n in names]
+        names = list(map(_text_part, names))
     if start and not config.extractors:
         covered = set(map(start.source, names))
         kept = [n for n in start.manifest.branches if n not in covered and _reads(n) == "text"]
@@ -228,6 +236,6 @@ def _inherited(
 
 
 def _for_these_parts(config: TrainingConfig, recipe: Recipe, names: list[str]) -> Settings:
-    """The user's settings, less those of a branch that was left out for want of attributes."""
+    """Return the user's settings, less those of a branch that lacks its attributes."""
     left_out = set(config.extractors or recipe.extractors) - set(names)
     return {k: v for k, v in config.settings.items() if k.rpartition(".")[0] not in left_out}

@@ -15,22 +15,7 @@ from torch import nn
 from senticli.datasets import Dataset, holdout
 from senticli.errors import SenticliError
 from senticli.evaluation import confusion, scores
-from senticli.model import (
-    Arrays,
-    Encoder,
-    Manifest,
-    Preparation,
-    Prepared,
-    build_encoders,
-    count_outputs,
-    encode,
-    lengths_of,
-    logits_of,
-    probabilities_of,
-    similar_lengths,
-    spans,
-    text_hashes,
-)
+from senticli.model import Arrays, Encoder, Manifest, Preparation, Prepared, inputs, text_hashes
 from senticli.model.network import Network, checked_device
 from senticli.posts import Posts
 from senticli.progress import Listener
@@ -38,9 +23,7 @@ from senticli.text import clean_block
 from senticli.training import calibration, initial_weights
 from senticli.training.checkpoint import TrainingCheckpoint
 from senticli.training.config import LoopSettings, ResolvedConfig, TrainingConfig, resolve_config
-from senticli.training.examples import Examples, class_weights
-from senticli.training.learner import Learner
-from senticli.training.loop import Epoch, run_epochs
+from senticli.training.loop import Epoch, Examples, Learner, class_weights, run_epochs
 from senticli.vectors import Vectors, read_vectors
 
 _MOST_VALIDATION = 10_000  # posts
@@ -59,11 +42,14 @@ class Validation:
 
     @property
     def macro_f1(self) -> float:
+        """The mean over the targets."""
         return float(np.mean([score["macro_f1"] for score in self.scores.values()]))
 
 
 @dataclass
 class Trained:
+    """A network with its encoders, and how its training went."""
+
     manifest: Manifest
     settings: LoopSettings
     prepare: Preparation
@@ -78,16 +64,24 @@ class Trained:
 
     @property
     def parameters(self) -> int:
+        """The number of weights."""
         return sum(weight.numel() for weight in self.network.parameters())
 
+    def encode(self, posts: Posts) -> Arrays:
+        """Return the network's inputs for some posts."""
+        return inputs.encode(self.encoders, self.prepare(posts))
+
     def logits(self, arrays: Arrays) -> np.ndarray:
-        lengths = lengths_of(arrays)
-        batches = similar_lengths(lengths, np.arange(len(lengths)), self.network.device.type)
-        return logits_of(self.network.run, arrays, batches, count_outputs(self.manifest.targets))
+        """Return the logits of encoded posts."""
+        lengths = inputs.lengths_of(arrays)
+        batches = inputs.similar_lengths(lengths, np.arange(len(lengths)), self.network.device.type)
+        return inputs.logits_of(
+            self.network.run, arrays, batches, inputs.count_outputs(self.manifest.targets)
+        )
 
     def probabilities(self, posts: Posts) -> dict[str, np.ndarray]:
-        arrays = encode(self.encoders, self.prepare(posts))
-        return probabilities_of(self.logits(arrays), self.manifest)
+        """Return each target's calibrated probabilities."""
+        return inputs.probabilities_of(self.logits(self.encode(posts)), self.manifest)
 
 
 @contextmanager
@@ -115,11 +109,13 @@ def fit(dataset: Dataset, config: TrainingConfig) -> Trained:
 
 
 def resolve_for(dataset: Dataset, config: TrainingConfig) -> ResolvedConfig:
+    """Resolve a config for the language of a dataset."""
     sample = dataset.posts.texts[:: max(len(dataset) // 5000, 1)]
     return resolve_config(config, clean_block(sample).is_chinese())
 
 
 def validation_split(dataset: Dataset, config: TrainingConfig) -> tuple[Dataset, Dataset]:
+    """Split a dataset into training and validation posts."""
     share = min(resolve_for(dataset, config).loop.validation, _MOST_VALIDATION / len(dataset))
     training, validation = holdout(dataset, share, config.seed)
     return dataset.take(training), dataset.take(validation)
@@ -132,8 +128,9 @@ def fit_split(
     listener: Listener | None = None,
     checkpoints: Path | None = None,
 ) -> Trained:
+    """Train to the best epoch on the validation posts, and calibrate on them."""
     trained, examples, learner = build_run(training, config)
-    arrays = encode(trained.encoders, trained.prepare(validation.posts))
+    arrays = trained.encode(validation.posts)
 
     def validate() -> tuple[float, float]:
         trained.validation = _validated(trained, trained.logits(arrays), training, validation)
@@ -155,7 +152,7 @@ def fit_split(
 def refit(
     first: Trained, dataset: Dataset, config: TrainingConfig, listener: Listener | None = None
 ) -> Trained:
-    """With few labels, those set aside are worth learning too, for the epochs that proved best."""
+    """Train again on all posts where they are few, for the epochs that proved best."""
     if len(dataset) >= first.settings.refit_below:
         return first
     listener = listener or Listener()
@@ -194,7 +191,7 @@ def build_run(dataset: Dataset, config: TrainingConfig) -> tuple[Trained, Exampl
         manifest, chosen.loop, prepare, encoders, network, chosen.lr_scales, start, np.unique(seen)
     )
     weighted = np.hstack([matrix * class_weights(matrix, chosen.loop.balance) for matrix in labels])
-    slices = list(spans(manifest.targets).values())
+    slices = list(inputs.spans(manifest.targets).values())
     scales = [scale for key, scale in chosen.lr_scales.items() if not key.startswith("segmenter:")]
     learner = Learner(network.to(device), slices, chosen.loop, scales)
     return trained, Examples(posts, weighted, encoders), learner
@@ -203,7 +200,7 @@ def build_run(dataset: Dataset, config: TrainingConfig) -> tuple[Trained, Exampl
 def _built(
     chosen: ResolvedConfig, posts: Prepared, config: TrainingConfig
 ) -> tuple[dict[str, Encoder], Network]:
-    encoders = build_encoders(chosen.manifest)
+    encoders = inputs.build_encoders(chosen.manifest)
     new = [name for name in encoders if not (chosen.start and chosen.start.source(name))]
     given = None
     if config.vectors:
@@ -235,7 +232,7 @@ def _validated(
     trained: Trained, logits: np.ndarray, training: Dataset, validation: Dataset
 ) -> Validation:
     result = Validation(np.zeros(len(logits)), {}, {})
-    for target, span in spans(trained.manifest.targets).items():
+    for target, span in inputs.spans(trained.manifest.targets).items():
         labels, own = validation.targets[target], logits[:, span]
         weights = class_weights(training.targets[target].probabilities, trained.settings.balance)
         weighted = labels.probabilities * weights
@@ -253,7 +250,7 @@ def _validated(
 
 
 def _key(trained: Trained, examples: Examples, config: TrainingConfig, validation: Dataset) -> str:
-    """Stands for all that decides a run's result."""
+    """Return a hash of all that decides a run's result."""
     digest = hashlib.sha256(trained.manifest.to_bytes())
     digest.update(
         ascii([trained.settings, config, examples.posts.tokens, validation.posts]).encode()

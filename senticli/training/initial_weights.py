@@ -9,16 +9,7 @@ from torch import Tensor, nn
 from senticli.datasets import meaning
 from senticli.errors import UsageError
 from senticli.hookspecs import OUTPUT_PREFIX, TABLES
-from senticli.model import (
-    SEEN,
-    Encoder,
-    Manifest,
-    Prepared,
-    dequantize,
-    read_files,
-    read_weights,
-    verified,
-)
+from senticli.model import SEEN, Encoder, Manifest, Prepared, dequantize, folder
 from senticli.model.network import Network
 from senticli.text import Vocabulary
 from senticli.training.config import WarmStart
@@ -29,8 +20,8 @@ _VECTOR_SPREAD = 0.3  # the standard deviation to which anyone's vectors are sca
 
 def take_over(network: Network, manifest: Manifest, start: WarmStart) -> np.ndarray:
     """Copy all of `start` that has a place in the network. Returns the posts that it has seen."""
-    files = read_files(start.folder)
-    old = dequantize(read_weights(files, verified(files, start.name)))
+    files = folder.read_files(start.folder)
+    old = dequantize(folder.read_weights(files, folder.verified_manifest(files, start.name)))
     sources = {name: start.source(name) or f"new {name}" for name in manifest.branches}
     sizes = {
         f"{name}.{key}": value
@@ -61,7 +52,7 @@ def take_over(network: Network, manifest: Manifest, start: WarmStart) -> np.ndar
 def _matching_classes(
     targets: dict[str, list[str]], old_targets: dict[str, list[str]]
 ) -> tuple[list[int], list[int]]:
-    """Output rows, new and old, of the classes that mean the same in the most similar target."""
+    """Return the output rows, new and old, of classes that mean the same in both models."""
     old_rows: dict[str, dict[str, int]] = {}
     for target, classes in old_targets.items():
         first = sum(map(len, old_rows.values()))
@@ -78,7 +69,7 @@ def _matching_classes(
 
 
 def adopt_words(encoder: Encoder, vectors: Vectors) -> None:
-    """Words that training never shows still mean something, if they have a vector."""
+    """Add the words that have a vector to an encoder, also those that training never shows."""
     if hasattr(encoder, "words"):
         encoder.settings["embedding"] = vectors.matrix.shape[1]  # type: ignore[index]
         encoder.words.add(vectors.words[: encoder.settings.get("max_words")])
@@ -87,7 +78,7 @@ def adopt_words(encoder: Encoder, vectors: Vectors) -> None:
 def start_tables(
     branch: nn.Module, encoder: Encoder, find: Callable[[str, int], Vectors | None]
 ) -> None:
-    """`find(kind, width)` gives the vectors for a table, if there are any."""
+    """Fill a branch's tables from `find(kind, width)`, where that gives vectors."""
     for kind, attribute in TABLES.items():
         table = getattr(branch, attribute, None)
         if isinstance(table, nn.Embedding) and (vectors := find(kind, table.embedding_dim)):
@@ -95,7 +86,7 @@ def start_tables(
 
 
 def own_vectors(posts: Prepared, kind: str, width: int, seed: int) -> Vectors:
-    """The paper's P and Q, from the training posts alone."""
+    """Train the paper's P or Q on the training posts alone."""
     if kind == "words":
         return train_glove(posts.words, width=width, seed=seed)
     return attribute_vectors(list(zip(*posts.tokens.values(), strict=True)), width=width, seed=seed)

@@ -1,19 +1,26 @@
-"""The one training loop, for every recipe."""
+"""The one training loop, for every recipe: its batches, its steps and its epochs."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from senticli.errors import SenticliError
+from senticli.model import Arrays, Encoder, Prepared, inputs
+from senticli.model.network import Network
 from senticli.progress import Listener
+from senticli.registry import registry
 from senticli.training.checkpoint import State, TrainingCheckpoint
 from senticli.training.config import LoopSettings
-from senticli.training.examples import Examples
-from senticli.training.learner import Learner
+
+_POOL = 16  # batches whose posts are sorted by length together: little padding, enough chance
+
+_LONGEST_GRADIENT = 5.0
 
 _WARMUP = 0.06  # of all steps, on the linear schedule
 _LEAST_PATIENCE = 60  # steps; an epoch of a small set is too short to tell a plateau
@@ -25,7 +32,103 @@ Validate = Callable[[], tuple[float, float]]
 
 
 @dataclass
+class Examples:
+    """Encoded training posts with their weighted labels."""
+
+    posts: Prepared
+    labels: np.ndarray  # [posts, outputs]: probabilities times the classes' weights
+    encoders: dict[str, Encoder]
+
+    def __post_init__(self) -> None:
+        self.arrays: Arrays = inputs.encode(self.encoders, self.posts)
+
+    def count_batches(self, size: int) -> int:
+        """Return the number of batches in an epoch."""
+        return -(-len(self.posts) // size)
+
+    def batches(
+        self, size: int, attribute_dropout: float, rng: np.random.Generator
+    ) -> Iterator[tuple[inputs.Batch, np.ndarray]]:
+        """Yield an epoch's batches with their labels, shuffled, and with little padding."""
+        # With a generator of their own, attributes leave the order of the posts as it is.
+        arrays = self.arrays | self._with_gaps(attribute_dropout, rng.spawn(1)[0])
+        rows = rng.permutation(len(self.posts))
+        pools = np.arange(len(rows)) // (size * _POOL)
+        rows = rows[np.lexsort((inputs.lengths_of(arrays)[rows], pools))]
+        for first in rng.permutation(self.count_batches(size)) * size:
+            chosen = rows[first : first + size]
+            yield inputs.batch_of(arrays, chosen), self.labels[chosen]
+
+    def _with_gaps(self, share: float, rng: np.random.Generator) -> Arrays:
+        """Hide attributes singly and all together, so that a model works on files without them."""
+        readers = {
+            name: encoder
+            for name, encoder in self.encoders.items()
+            if registry().extractor(name).reads != "text"
+        }
+        if not readers or not share:
+            return {}
+        hidden = rng.random((len(self.posts.attributes) + 1, len(self.posts))) < share
+        return inputs.encode(readers, self.posts.hiding(hidden[1:] | hidden[0]))
+
+
+def class_weights(labels: np.ndarray, balance: float) -> np.ndarray:
+    """Return a weight for each class of [posts, classes] labels. The total stays as it was."""
+    counts = labels.sum(axis=0, dtype=np.float64)
+    weights = np.maximum(counts, 1) ** -balance
+    return (weights * counts.sum() / max(weights @ counts, 1e-9)).astype(np.float32)
+
+
+class Learner:
+    """A network with its optimizers: AdamW, and SparseAdam for sparse tables."""
+
+    def __init__(
+        self, network: Network, spans: list[slice], settings: LoopSettings, scales: list[float]
+    ) -> None:
+        """`scales` multiply the learning rate: one for each branch, then the classifier's."""
+        self.network, self._spans = network, spans
+        tables = {table.weight for table in network.tables().values() if table.sparse}
+        dense: list[dict[str, Any]] = []
+        sparse: list[dict[str, Any]] = []
+        for part, scale in zip(
+            [*network.branches.values(), network.classifier], scales, strict=True
+        ):
+            if scale == 0:
+                part.requires_grad_(False)
+            weights = [weight for weight in part.parameters() if weight.requires_grad]
+            dense.append({"params": [w for w in weights if w not in tables], "scale": scale})
+            sparse.append({"params": [w for w in weights if w in tables], "scale": scale})
+        self._dense = [weight for group in dense for weight in group["params"]]
+        self.optimizers: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(dense, weight_decay=settings.weight_decay, fused=True),
+            torch.optim.SparseAdam(sparse, eps=settings.damping),
+        ]
+
+    def step(self, batch: inputs.Batch, labels: np.ndarray, lr: float) -> Tensor:
+        """Learn from a batch, and return its loss.
+
+        `labels` are [posts, outputs]: weighted probabilities, and zero for a target not given.
+        """
+        self.network.train()
+        logits = self.network.logits(batch)
+        log_p = torch.cat([logits[:, span].log_softmax(dim=1) for span in self._spans], dim=1)
+        loss = -(torch.from_numpy(labels).to(logits.device) * log_p).sum() / len(labels)
+        if not loss.requires_grad:
+            raise SenticliError("Every part is frozen. Give one an lr_scale above 0.")
+        loss.backward()
+        nn.utils.clip_grad_norm_(self._dense, _LONGEST_GRADIENT)
+        for optimizer in self.optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = lr * group["scale"]
+            optimizer.step()
+            optimizer.zero_grad()
+        return loss.detach()
+
+
+@dataclass
 class Epoch:
+    """The losses, score and time of one epoch."""
+
     train_loss: float
     validation_loss: float | None  # after calibration; None when all posts are trained on
     validation_f1: float | None
@@ -116,7 +219,7 @@ def _copy(learner: Learner) -> State:
 
 
 def _seed_step(seed: int, step: int, device: torch.device) -> None:
-    """Dropout depends only on the step, so a resumed run is the uninterrupted one."""
+    """Seed dropout by the step alone, so that a resumed run is the uninterrupted one."""
     generators = (
         [torch.default_generator] if device.type == "cpu" else torch.cuda.default_generators
     )

@@ -8,8 +8,9 @@ import numpy as np
 
 from senticli.datasets import Dataset
 from senticli.errors import SenticliError
-from senticli.model import encode, spans
-from senticli.pages import Chart, Section, Table, Text, figures, render
+from senticli.model import inputs
+from senticli.pages import figures, render
+from senticli.pages.elements import Chart, Section, Table, Text
 from senticli.training import calibration
 from senticli.training.config import TrainingConfig
 from senticli.training.fit import Trained, build_run, fitting_threads
@@ -23,30 +24,33 @@ _MARGIN = 10  # by the rate of the lowest loss, a whole run is already unstable
 
 @dataclass
 class Sweep:
+    """The validation loss at each learning rate of a range test."""
+
     rates: list[float]
     losses: list[float]
 
     @property
     def choice(self) -> float:
+        """A tenth of the rate with the lowest smoothed loss."""
         smooth = np.convolve(np.pad(self.losses, 1, "edge"), np.ones(3), "valid")
         return float(f"{max(self.rates[smooth.argmin()] / _MARGIN, _RATES[0]):.2g}")
 
 
 def range_test(training: Dataset, validation: Dataset, config: TrainingConfig) -> Sweep:
-    """The loss is that of the same validation posts throughout.
+    """Raise the learning rate with each batch, and record the validation loss.
 
     A small set is read many times over, so its training loss would reward memorizing it.
     """
     trained, examples, learner = build_run(training, config)
     settings, rng = trained.settings, np.random.default_rng(config.seed)
     probe = validation.take(rng.permutation(len(validation))[:_PROBED_POSTS])
-    arrays = encode(trained.encoders, trained.prepare(probe.posts))
+    arrays = trained.encode(probe.posts)
 
     def loss() -> float:
         logits = trained.logits(arrays)
         return sum(
             float(calibration.losses(logits[:, span], probe.targets[name].probabilities, 1).mean())
-            for name, span in spans(trained.manifest.targets).items()
+            for name, span in inputs.spans(trained.manifest.targets).items()
         )
 
     epochs = (examples.batches(settings.batch, settings.attribute_dropout, rng) for _ in count())
@@ -69,6 +73,7 @@ def range_test(training: Dataset, validation: Dataset, config: TrainingConfig) -
 
 
 def curves_page(name: str, trained: Trained, sweep: Sweep) -> str:
+    """Return a page with the range test and the loss of each epoch."""
     return render(
         f"Training of {name}",
         [_range_test(sweep), _losses(trained)],

@@ -9,20 +9,7 @@ import numpy as np
 
 from senticli.errors import SenticliError
 from senticli.hookspecs import FileText
-from senticli.model import (
-    CARD,
-    GRAPH,
-    MANIFEST,
-    SEEN,
-    Arrays,
-    Weights,
-    batch_of,
-    checksum,
-    encode,
-    model_card,
-    quantized_names,
-    weight_files,
-)
+from senticli.model import SEEN, Arrays, Weights, folder, inputs, model_card, quantized_names
 from senticli.model.onnx_export import export_graph
 from senticli.posts import Posts
 from senticli.progress import Listener
@@ -33,21 +20,16 @@ _CHECKED_POSTS = 32
 _PATH = re.compile(r"([A-Za-z]:|~|\.\.?)?[\\/].*|.*[\\/].*[\\/].*|.*\\.*")  # but not "hub/name"
 
 
-def model_files(
+def trained_files(
     trained: Trained, name: str, posts: Posts, seed: int, listener: Listener
 ) -> dict[str, bytes]:
     """Return the folder's files by name. A few of the training `posts` check the export."""
     manifest = trained.manifest
     sample = posts.take(np.linspace(0, len(posts) - 1, _CHECKED_POSTS).astype(int))
-    weights, graph = _exported(trained, encode(trained.encoders, trained.prepare(sample)), listener)
+    weights, graph = _exported(trained, trained.encode(sample), listener)
     manifest.quantized = bool(quantized_names(weights))
-    files = weight_files({**weights, SEEN: trained.seen})
-    if graph:
-        files[GRAPH] = graph
-
     for branch in manifest.branches.values():
         branch.settings = {key: _without_path(value) for key, value in branch.settings.items()}
-    manifest.checksums = {file: checksum(data) for file, data in files.items()}
     manifest.provenance = {
         "posts": len(posts),
         "start": trained.start,
@@ -57,9 +39,8 @@ def model_files(
         "settings": asdict(trained.settings) | {"lr_scales": trained.lr_scales},
         "validation": trained.validation.scores,
     }
-    files[MANIFEST] = manifest.to_bytes()
-    files[CARD] = model_card(name, manifest).encode()
-    return files
+    files = folder.model_files(manifest, {**weights, SEEN: trained.seen}, graph)
+    return files | {folder.CARD: model_card(name, manifest).encode()}
 
 
 def _exported(trained: Trained, sample: Arrays, listener: Listener) -> tuple[Weights, bytes | None]:
@@ -72,7 +53,7 @@ def _exported(trained: Trained, sample: Arrays, listener: Listener) -> tuple[Wei
         return floats, None
 
     large = [spec.name for spec in extractors if spec.quantized]
-    batch = batch_of(sample, np.arange(_CHECKED_POSTS))
+    batch = inputs.batch_of(sample, np.arange(_CHECKED_POSTS))
     weights = network.quantized_weights(large, batch) if large else floats
     network.load_weights(weights)
     try:
@@ -87,7 +68,7 @@ def _exported(trained: Trained, sample: Arrays, listener: Listener) -> tuple[Wei
 
 
 def _without_path(value: Any) -> Any:
-    """Models get shared, and a path tells whose machine made one."""
+    """Return a setting without its folder: a path tells whose machine made a model."""
     if isinstance(value, str) and not isinstance(value, FileText) and _PATH.fullmatch(value):
         return PureWindowsPath(value).name
     return value

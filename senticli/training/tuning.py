@@ -8,7 +8,7 @@ from scipy.stats import ttest_1samp
 
 from senticli.datasets import Dataset, Labels, author_groups
 from senticli.errors import SenticliError
-from senticli.model import CURVES
+from senticli.model import folder
 from senticli.progress import Listener
 from senticli.registry import registry
 from senticli.training.config import TrainingConfig
@@ -28,6 +28,7 @@ def best_fit(
     listener: Listener,
     checkpoints: Path,
 ) -> tuple[Trained, Sweep | None]:
+    """Train a model, after a range test and beside a text-only one if those are asked for."""
     own_split = validation is None
     if validation is None:
         training, validation = validation_split(dataset, config)
@@ -46,7 +47,9 @@ def best_fit(
 
     sweep = range_test(training, validation, config) if find_rate else None
     if sweep:
-        listener.note(f"The range test chose the learning rate {sweep.choice:g}; see {CURVES}.")
+        listener.note(
+            f"The range test chose the learning rate {sweep.choice:g}; see {folder.CURVES}."
+        )
         config = replace(config, settings={**config.settings, "train.lr": sweep.choice})
     trained = fit_split(training, validation, config, listener, checkpoints)
     reads = {registry().extractor(name).reads for name in chosen.manifest.branches}
@@ -70,7 +73,7 @@ def best_fit(
 
 
 def _clearly_better(first: Trained, second: Trained, validation: Dataset) -> bool:
-    """A real gain in macro-F1, and a lower loss that a few authors can't account for."""
+    """Return whether `first` has a real gain in macro-F1, and a lower loss across authors."""
     if first.validation.macro_f1 < second.validation.macro_f1 + _LEAST_GAIN:
         return False
     group = author_groups(validation.posts)

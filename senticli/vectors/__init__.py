@@ -4,5 +4,3 @@ from senticli.vectors.api import embed
 from senticli.vectors.files import Vectors, read_vectors
 from senticli.vectors.glove import train_glove
 from senticli.vectors.word2vec import attribute_vectors
-
-__all__ = ["Vectors", "attribute_vectors", "embed", "read_vectors", "train_glove"]

@@ -8,20 +8,12 @@ from typing import IO, Annotated, Any
 import msgspec
 import numpy as np
 
+from senticli import options as shared
 from senticli.errors import SenticliError, UsageError, unknown
 from senticli.exports import Notes, PostTable, input_paths, iter_tables
 from senticli.files import check_output
 from senticli.model import Preparation
-from senticli.options import (
-    Force,
-    Names,
-    Option,
-    PathName,
-    Seed,
-    SettingChanges,
-    input_files,
-    output_file,
-)
+from senticli.options import Names, Option, PathName
 from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.progress import Listener
 from senticli.reading import read_options
@@ -37,8 +29,10 @@ _WIDEST = 4096
 
 
 def embed(
-    data: Annotated[Any, input_files("Files of posts; they need no labels.")],
-    output: Annotated[PathName | None, output_file("Text, or binary if it ends in .bin.")] = None,
+    data: Annotated[Any, shared.input_files("Files of posts; they need no labels.")],
+    output: Annotated[
+        PathName | None, shared.output_file("Text, or binary if it ends in .bin.")
+    ] = None,
     *,
     method: Annotated[
         str, Option("Skip-gram, or the paper's GloVe.", "word2vec|glove", parse=str.lower)
@@ -51,12 +45,12 @@ def embed(
     epochs: Annotated[int | None, Option("5 if unset; 15 for GloVe.", "N", least=1)] = None,
     min_count: Annotated[int, Option("Leave out words that are rarer.", "N", least=1)] = 2,
     segmenter: Annotated[str, Option("As for `train`.", "S")] = "rjieba",
-    settings: SettingChanges = None,
-    seed: Seed = 0,
+    settings: shared.SettingChanges = None,
+    seed: shared.Seed = 0,
     workers: Annotated[
         int, Option("word2vec's threads. Only 1 repeats exactly.", "N", least=1)
     ] = 1,
-    force: Force = False,
+    force: shared.Force = False,
     listener: Listener | None = None,
     **reading: Any,
 ) -> Vectors:
@@ -85,7 +79,7 @@ def embed(
     on_text = {**common, "window": window, "epochs": rounds}
     on_text["on_epoch"] = lambda: listener.progress("Training", next(done), rounds)
     with TemporaryFile() as words_file, TemporaryFile() as tokens_file:
-        words, tokens = _Spool(words_file), _Spool(tokens_file)
+        words, tokens = _SentenceFile(words_file), _SentenceFile(tokens_file)
         filled = _segment(iter_tables(data, options, wanted), prepare, words, tokens, listener)
         if absent := [name for name in named or () if name not in filled]:
             raise SenticliError(f"No post has a value for '{absent[0]}'. Leave it out of --attrs.")
@@ -106,7 +100,7 @@ def embed(
     return vectors
 
 
-class _Spool:
+class _SentenceFile:
     """Sentences on disk: each epoch reads them again, and segmenting them once is enough."""
 
     def __init__(self, file: IO[bytes]) -> None:
@@ -123,8 +117,8 @@ class _Spool:
 def _segment(
     tables: Iterable[PostTable],
     prepare: Preparation,
-    words: _Spool,
-    tokens: _Spool,
+    words: _SentenceFile,
+    tokens: _SentenceFile,
     listener: Listener,
 ) -> list[str]:
     """Fill the spools. Returns the attributes that any post has."""

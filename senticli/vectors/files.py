@@ -34,22 +34,24 @@ _FLOAT = np.dtype("<f4")
 
 @dataclass
 class Vectors:
+    """Words and their vectors."""
+
     words: list[str]
     matrix: np.ndarray  # [words, width]
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
-        """The row of each word, or -1 for a word that has no vector."""
+        """Return the row of each word, or -1 for a word that has no vector."""
         known = {spelled(word): row for row, word in enumerate(self.words)}
         return np.array([known.get(spelled(word), -1) for word in words], np.intp)
 
 
 def spelled(word: str) -> str:
-    """A word as the formats can hold it: a space ends a word, but a place's name may have one."""
+    """Return a word as the formats can hold it: a space ends a word, but a name may have one."""
     return "_".join(word.split()) or "_"
 
 
 def write_vectors(vectors: Vectors, path: Path) -> None:
-    """Binary for .bin, otherwise text; .gz or .bz2 may follow."""
+    """Write vectors: binary for .bin, otherwise text. .gz or .bz2 may follow."""
     binary = ".bin" in [suffix.lower() for suffix in path.suffixes[-2:]]
     content = [b"%d %d\n" % vectors.matrix.shape]
     for word, row in zip(vectors.words, vectors.matrix.astype(_FLOAT), strict=True):
@@ -87,7 +89,7 @@ def read_vectors(path: str | Path, only: Iterable[str] | None = None, first: int
 
 
 def _entries(file: IO[bytes]) -> tuple[int, Iterator[tuple[bytes, bytes | list[bytes]]]]:
-    """The width, and each word with its numbers, which are not yet parsed."""
+    """Return the width, and each word with its numbers, which are not yet parsed."""
     first = file.readline(_LONGEST_LINE).removeprefix(codecs.BOM_UTF8)
     header = _HEADER.fullmatch(first)
     if not header:

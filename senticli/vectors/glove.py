@@ -32,7 +32,7 @@ def train_glove(
     seed: int = 0,
     on_epoch: Callable[[], None] = lambda: None,
 ) -> Vectors:
-    """GloVe, the paper's matrix P. Memory grows with the distinct pairs of words."""
+    """Train GloVe vectors, the paper's matrix P. Memory grows with the distinct pairs of words."""
     counts = Counter(word for sentence in sentences for word in sentence)
     words = [word for word, count in counts.most_common() if count >= min_count]
     if not words:
@@ -44,7 +44,7 @@ def train_glove(
 
 
 def cooccurrences(sentences: Iterable[list[int]], words: int, window: int) -> "csr_array":
-    """X, which is symmetric: two words of a sentence that stand d apart count 1/d."""
+    """Return the symmetric X, in which two words of a sentence that stand d apart count 1/d."""
     from scipy.sparse import csr_array
 
     counts = csr_array((words, words), dtype=np.float32)
@@ -62,7 +62,7 @@ def cooccurrences(sentences: Iterable[list[int]], words: int, window: int) -> "c
 def factorize(
     counts: "csr_array", width: int, epochs: int, seed: int, on_epoch: Callable[[], None]
 ) -> np.ndarray:
-    """The vectors w + c, as [words, width]."""
+    """Fit the model to co-occurrence counts, and return the vectors w + c, [words, width]."""
     random = np.random.default_rng(seed)
     words, contexts = (_Table(counts.shape[0], width, random) for _ in range(2))
     pairs = counts.tocoo()

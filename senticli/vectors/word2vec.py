@@ -17,7 +17,7 @@ def train_word2vec(
     subsample: bool = True,
     on_epoch: Callable[[], None] = lambda: None,
 ) -> Vectors:
-    """Skip-gram with negative sampling. It repeats exactly only with one worker."""
+    """Train skip-gram vectors with negative sampling. Only one worker repeats exactly."""
     from gensim.models import Word2Vec  # half a second that GloVe needn't pay
     from gensim.models.callbacks import CallbackAny2Vec
 
@@ -45,7 +45,7 @@ def train_word2vec(
 def attribute_vectors(
     rows: Sentences, *, width: int = 16, min_count: int = 2, seed: int = 0, workers: int = 1
 ) -> Vectors:
-    """The paper's matrix Q: word2vec with a small window on each post's attribute tokens."""
+    """Train the paper's matrix Q: word2vec with a small window on attribute tokens."""
     # Subsampling would throw away most of a vocabulary in which every token is frequent.
     return train_word2vec(
         rows,

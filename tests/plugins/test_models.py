@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import senticli
-from senticli.model.predictor import read_answers
+from senticli.model.predictions import read_answers
 from senticli.progress import Listener
 
 TEXTS = ["今天真开心", "地铁又晚点了", "转发微博", "我拒绝回答"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import senticli
 from senticli.errors import SenticliError, UsageError
-from senticli.reporting.duplicates import KeySet
+from senticli.reporting.labeled_posts import KeySet
 
 NOON = "2025-03-01 12:00"
 

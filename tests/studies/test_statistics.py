@@ -11,7 +11,7 @@ from sklearn import metrics as reference
 from senticli.evaluation import intervals
 from senticli.evaluation.intervals import score_card
 from senticli.evaluation.metrics import calibration_error, confusion, scores
-from senticli.studies.advice import best_variant
+from senticli.studies.ablation import best_variant
 from senticli.studies.verdicts import Difference, verdicts
 
 

@@ -13,10 +13,10 @@ from senticli.errors import SenticliError
 from senticli.exports.options import ReadOptions
 from senticli.progress import Listener
 from senticli.studies import comparison, fingerprint
+from senticli.studies.comparison import balanced_subsets
 from senticli.studies.corpus import read_corpus
-from senticli.studies.leaks import screen
+from senticli.studies.leaks import screen_attribute
 from senticli.studies.runner import RunResult
-from senticli.studies.subsets import balanced_subsets
 from senticli.studies.synthetic import synthetic_posts
 from senticli.studies.variants import ablation_variants
 from senticli.training.config import TrainingConfig
@@ -181,7 +181,9 @@ def test_leaks_are_pointed_out():
         for post in synthetic_posts(600)
     ]
     corpus = corpus_of(posts, ("batch", "likes", "age", "serial"))
-    found = {name: screen(corpus, name, folds(corpus.dataset, 5, 0)) for name in corpus.attrs}
+    found = {
+        name: screen_attribute(corpus, name, folds(corpus.dataset, 5, 0)) for name in corpus.attrs
+    }
     assert "batch alone predicts the label of 100%" in found["batch"]["warning"]
     assert "whether likes is missing" in found["likes"]["warning"]
     assert found["age"]["warning"] is None and found["serial"]["warning"] is None
