@@ -1,6 +1,6 @@
-"""The shipped models beside SnowNLP, fastText and TF-IDF. It prints the tables of docs/accuracy.md.
+"""The shipped models beside SnowNLP and fastText. It prints the tables of docs/accuracy.md.
 
-python benchmarks/accuracy.py DATA [--only tests carry-over probes few-labels]
+python benchmarks/accuracy.py DATA [--only tests topics carry-over probes few-labels]
 """
 
 import argparse
@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score
@@ -21,15 +22,18 @@ from speed_peers import splitter
 
 import senticli
 
-MODELS = ("weibo", "weibo-fast")
+SMALL_MODELS = ("weibo", "weibo-fast")
+MODELS = ("weibo-bert", *SMALL_MODELS)
 TWO_WAY = ("negative", "positive")
 
 #: Column -> corpus, target, the classes to choose among, and whether macro-F1 is shown too.
 TESTS = {
+    "recent, sentiment": ("recent/test", "sentiment", (), True),
+    "recent, emotion": ("recent/test", "emotion", (), True),
+    "brighter, sentiment": ("brighter/test", "sentiment", (), False),
+    "usual, sentiment": ("smp2020/test-usual", "sentiment", (), False),
     "usual, emotion": ("smp2020/test-usual", "emotion", (), True),
     "virus, emotion": ("smp2020/test-virus", "emotion", (), False),
-    "usual, sentiment": ("smp2020/test-usual", "sentiment", (), False),
-    "usual, two-way": ("smp2020/test-usual", "sentiment", TWO_WAY, False),
     "weibo2018, two-way": ("weibo2018/test", "sentiment", TWO_WAY, False),
 }
 CARRY_OVER = {
@@ -53,10 +57,10 @@ def show(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
     print(flush=True)
 
 
-def tfidf(texts: list[str], labels: list[str], longest: int, balanced: bool) -> Scorer:
+def tfidf(texts: list[str], labels: list[str]) -> Scorer:
     model = make_pipeline(
-        TfidfVectorizer(analyzer="char", ngram_range=(1, longest), sublinear_tf=True, min_df=2),
-        LogisticRegression(C=4, class_weight="balanced" if balanced else None, max_iter=300),
+        TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True, min_df=2),
+        LogisticRegression(C=4, class_weight="balanced", max_iter=300),
     ).fit(texts, labels)
     return lambda new: [dict(zip(model.classes_, p, strict=True)) for p in model.predict_proba(new)]
 
@@ -84,24 +88,29 @@ def snownlp(texts: list[str]) -> list[dict[str, float]]:
 
 class Benchmark:
     def __init__(self, inputs: Inputs, data: Path) -> None:
-        self.data, self.corpus = data, cache(inputs.corpus)
+        self.data, self.corpus, self.training_rows = (
+            data,
+            cache(inputs.corpus),
+            inputs.training_rows,
+        )
+        self.cards = cache(self._cards)
         self.peers = {
-            "TF-IDF of character 1-3-grams": cache(lambda t: tfidf(*self.training(t), 3, False)),
             "fastText on characters": cache(lambda t: fasttext(*self.training(t), "characters")),
             "jieba + fastText": cache(lambda t: fasttext(*self.training(t), "jieba")),
             "SnowNLP": lambda target: snownlp,
         }
 
     def training(self, target: str) -> tuple[list[str], list[str]]:
-        rows = [row for row in self.corpus("smp2020/train") if row.get(target)]
+        rows = [row for row in self.training_rows() if row.get(target)]
         return [row["text"] for row in rows], [row[target] for row in rows]
 
-    def card(self, model: str, corpus: str, column: str, only: tuple[str, ...], _: bool) -> dict:
+    def _cards(self, system: str, corpus: str, only: tuple[str, ...]) -> dict:
+        model, _, attrs = system.partition(" --attrs ")
         path = self.data / f"{corpus}.jsonl.gz"
-        (card,) = senticli.evaluate(path, model=model, target=[column], only=only)[
-            "targets"
-        ].values()
-        return card
+        return senticli.evaluate(path, model=model, attrs=attrs or None, only=only)["targets"]
+
+    def card(self, system: str, corpus: str, column: str, only: tuple[str, ...], _: bool) -> dict:
+        return self.cards(system, corpus, only)["emotion" if column == "emotion" else "sentiment"]
 
     def peer_cell(
         self, peer: str, corpus: str, column: str, only: tuple[str, ...], f1: bool
@@ -115,32 +124,40 @@ class Benchmark:
         scores = {"accuracy": accuracy_score(truth, guesses)}
         return cell(scores | {"macro_f1": f1_score(truth, guesses, average="macro")}, f1)
 
-    def table(self, tests: dict) -> None:
-        rows = []
-        for model in MODELS:
-            cards = [(self.card(model, *test), test[-1]) for test in tests.values()]
-            rows.append([f"**{model}**", *(cell(card, f1) for card, f1 in cards)])
-            if tests is TESTS:
-                fresh = (cell(card["without_trained_on"] or card, f1) for card, f1 in cards)
-                rows.append([f"{model}, without the rows that are in train", *fresh])
-                rows.append([f"{model}, calibration error", *(f"{c['ece']:.3f}" for c, _ in cards)])
+    def table(self, tests: dict, systems: Iterable[str]) -> None:
+        rows = [
+            [
+                f"**{system}**",
+                *(cell(self.card(system, *test), test[-1]) for test in tests.values()),
+            ]
+            for system in systems
+        ]
         rows += [[peer, *(self.peer_cell(peer, *t) for t in tests.values())] for peer in self.peers]
         show(["System", *tests], rows)
 
     def tests(self) -> None:
-        self.table(TESTS)
-        corpora = dict.fromkeys(test[0] for test in TESTS.values())
-        texts = [row["text"] for name in corpora for row in self.corpus(name)]
-        against = {"positive": ("anger", "sadness", "fear"), "negative": ("happiness",)}
+        systems = (*MODELS, "weibo --attrs all")
+        self.table(TESTS, systems)
+        errors = ([s, *(f"{self.card(s, *t)['ece']:.3f}" for t in TESTS.values())] for s in systems)
+        show(["Calibration error", *TESTS], errors)
+
+    def topics(self) -> None:
+        """Print how far each model's negative share is from the labels', for each test topic."""
+        posts = pd.DataFrame(self.corpus("recent/test"))[["topic", "text", "sentiment"]]
+        errors = {}
         for model in MODELS:
-            rows = senticli.load(model).predict(texts)
-            share = np.mean(
-                [r["pred_emotion"] in against.get(r["pred_sentiment"], ()) for r in rows]
-            )
-            print(f"{model}: sentiment contradicts emotion on {share:.2%} of {len(rows):,} posts.")
+            labeled = senticli.label(posts, model=model).dropna(subset="pred_sentiment")
+            negative = labeled[["pred_sentiment", "sentiment"]] == "negative"
+            shares = 100 * negative.groupby(labeled["topic"]).mean()
+            errors[model] = shares["pred_sentiment"] - shares["sentiment"]
+        table, sizes = pd.DataFrame(errors), posts["topic"].value_counts()
+        rows = [[t, f"{sizes[t]:,}", *(f"{e:+.1f}" for e in row)] for t, row in table.iterrows()]
+        for name, sizes in (("Mean size", table.abs().mean()), ("Worst", table.abs().max())):
+            rows.append([f"**{name}**", "", *(f"{size:.1f}" for size in sizes)])
+        show(["Topic", "Posts", *MODELS], rows)
 
     def carry_over(self) -> None:
-        self.table(CARRY_OVER)
+        self.table(CARRY_OVER, SMALL_MODELS)
 
     def probes(self) -> None:
         kinds = tomllib.loads(Path(__file__).with_name("probes.toml").read_text("utf-8"))
@@ -178,18 +195,19 @@ class Benchmark:
             seconds = time.perf_counter() - began
             scores = [senticli.evaluate(test, model=model)["targets"]["label"]["macro_f1"]]
         for known in (rows[:500], rows[:1000]):
-            scorer = tfidf([row["text"] for row in known], [row["label"] for row in known], 2, True)
+            scorer = tfidf([row["text"] for row in known], [row["label"] for row in known])
             guesses = [max(p, key=p.get) for p in scorer([row["text"] for row in test])]
             scores.append(f1_score([row["label"] for row in test], guesses, average="macro"))
         return [*scores, seconds]
 
 
 def cell(scores: dict, with_f1: bool) -> str:
-    return f"{scores['accuracy']:.3f}" + f" / {scores['macro_f1']:.3f}" * with_f1
+    accuracy = f"{scores['accuracy']:.3f}"
+    return f"{accuracy} / {scores['macro_f1']:.3f}" if with_f1 else accuracy
 
 
 if __name__ == "__main__":
-    parts = ("tests", "carry-over", "probes", "few-labels")
+    parts = ("tests", "topics", "carry-over", "probes", "few-labels")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py peers DATA [--posts N] [--runs N] [--only weibo,jieba]
 
-Each subcommand prints a Markdown table. DATA is the folder with smp2020/ and teacher-labeled.
+Each subcommand prints a Markdown table. DATA is the folder of public corpora.
 """
 
 import argparse
@@ -32,7 +32,7 @@ def _arguments() -> argparse.Namespace:
     common.add_argument("--runs", type=int, default=3)
     common.add_argument("--cores", type=int, default=2)
     common.add_argument("--only", default="", help="systems, formats or sizes, with commas between")
-    common.add_argument("--model", default="weibo", help="weibo, weibo-fast, ucrnn or a folder")
+    common.add_argument("--model", default="weibo", help="a model, or ucrnn: weibo --attrs all")
     common.add_argument("--bert", default=speed_contest.BERT, help="a fine-tuned BERT's folder")
     common.add_argument("--plot", type=Path, help="the SVG of `peers`; in the work folder if unset")
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

@@ -81,12 +81,12 @@ def frame(bench: Bench) -> str:
     """senticli.label(dataframe) against the command"""
     import pandas as pd
 
-    size, model = bench.arguments.posts, bench.model()
+    size = bench.arguments.posts
     (command,) = bench.time({"command": bench.label(bench.inputs.posts(size))}).values()
     posts, walls = pd.read_parquet(bench.inputs.posts(size, "parquet")), []
     for _ in range(bench.arguments.runs):
         started = time.perf_counter()
-        senticli.label(posts, model=model)
+        senticli.label(posts, **bench.model())
         walls.append(time.perf_counter() - started)
     seconds = {"senticli label": command.seconds, "senticli.label": statistics.median(walls)}
     rows = [[way, f"{size / s:,.0f}", f"{command.seconds / s:.2f}"] for way, s in seconds.items()]
@@ -99,13 +99,11 @@ def dask(bench: Bench) -> str:
 
     size, few = bench.arguments.posts, 100
     posts, local = bench.inputs.posts(size), bench.inputs.work / "local.jsonl"
-    senticli.label(posts, local, model=bench.model(), force=True)
+    senticli.label(posts, local, **bench.model(), force=True)
     options = {"threads_per_worker": 1, "dashboard_address": "127.0.0.1:0", "host": "127.0.0.1"}
     with LocalCluster(n_workers=bench.arguments.cores, **options) as cluster:
         on_cluster = ("--scheduler", cluster.scheduler_address)
-        senticli.label(
-            posts, bench.output(), model=bench.model(), force=True, scheduler=on_cluster[1]
-        )
+        senticli.label(posts, bench.output(), **bench.model(), force=True, scheduler=on_cluster[1])
         if not filecmp.cmp(local, bench.output(), shallow=False):
             sys.exit("The cluster's output differs from the local one.")
         (start,) = bench.time({"start": bench.label(bench.inputs.posts(few), *on_cluster)}).values()
@@ -129,8 +127,8 @@ def _cluster_seconds() -> tuple[float, float]:
 
 def stages(bench: Bench) -> str:
     """CPU time of each stage of a block, in one process"""
-    models = bench.chosen(speed_contest.OURS)
-    costs = [_stage_costs(bench, bench.model(name)) for name in models]
+    models = bench.chosen(["ucrnn", "weibo", "weibo-fast"])
+    costs = [_stage_costs(bench, name) for name in models]
     rows = [[stage, *(f"{cost[stage]:.1f}" for cost in costs)] for stage in costs[0]]
     return table(["µs/post", *models], [*rows, ["Sum", *(f"{c.total():.1f}" for c in costs)]])
 
@@ -138,13 +136,10 @@ def stages(bench: Bench) -> str:
 def _stage_costs(bench: Bench, name: str) -> Counter[str]:
     import gc
 
-    pass
     from senticli.formats.table import writer_for
 
-    pass
-
     model, export = (
-        senticli.load(name),
+        senticli.load(**bench.model(name)),
         Export(bench.inputs.posts(bench.arguments.posts), ReadOptions()),
     )
     seconds, count, blocks = Counter[str](), 0, islice(export.blocks(), 50)

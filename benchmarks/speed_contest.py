@@ -11,11 +11,12 @@ from speed_timing import RATES, Bench, Command, table
 
 BERT = "google-bert/bert-base-chinese"
 
-#: Fine-tuning takes hours, and speed doesn't depend on it. Without --bert, this is the emotion and
-#: two-way accuracy that BERT reached when it was fine-tuned as the teacher of the shipped models.
-_BERT_ACCURACY = (0.777, 0.929)
-
-OURS = {"ucrnn": "UCRNN, 12 attributes", "weibo": "weibo", "weibo-fast": "weibo-fast"}
+OURS = {
+    "ucrnn": "weibo --attrs all",
+    "weibo": "weibo",
+    "weibo-fast": "weibo-fast",
+    "weibo-bert": "weibo-bert",
+}
 FASTTEXT = {
     "jieba": "jieba + fastText",
     "rjieba": "rjieba + fastText",
@@ -24,7 +25,7 @@ FASTTEXT = {
 TITLES = {**OURS, **FASTTEXT, "snownlp": "SnowNLP", "bert": "bert-base-chinese"}
 
 #: These would take hours on all posts. They get one post in so many.
-_SAMPLED = {"snownlp": 100, "bert": 1000}
+_SAMPLED = {"snownlp": 100, "weibo-bert": 1000, "bert": 1000}
 
 
 def command(bench: Bench, system: str, source: Path) -> Command:
@@ -35,13 +36,14 @@ def command(bench: Bench, system: str, source: Path) -> Command:
     return [sys.executable, script, system, model, source, bench.output(), bench.arguments.cores]
 
 
-def _accuracy(bench: Bench, system: str) -> tuple[float | None, float]:
-    """On SMP2020's test-usual: of six emotions, and of positive against negative."""
+def _accuracy(bench: Bench, system: str) -> tuple[float | None, float | None]:
+    """Return the accuracy on recent/test: of six emotions, and of positive against negative."""
     if system == "bert" and bench.arguments.bert == BERT:
-        return _BERT_ACCURACY
+        return None, None  # it is timed as it comes: fine-tuning takes hours, and changes no speed
     bench.clear()
-    arguments = [*command(bench, system, bench.inputs.labeled("test-usual"))]
-    arguments += ["--probabilities"] * (system in OURS)
+    arguments = [*command(bench, system, bench.inputs.test_posts())]
+    if system in OURS:
+        arguments.append("--probabilities")
     environment = os.environ | {ALL_CLASSES: "1"}
     subprocess.run(list(map(str, arguments)), env=environment, check=True, capture_output=True)
     rows = list(map(json.loads, bench.output().read_bytes().splitlines()))
@@ -86,19 +88,17 @@ def peers(bench: Bench) -> str:
     plot = bench.arguments.plot or bench.inputs.work / "speed.svg"
     _plot({name: (rates[name], *accuracy[name]) for name in systems}, plot)
     header = ("System", "Posts", *RATES, "× jieba", "× best fastText", "Emotion", "Two-way")
-    quoted = "bert" in systems and bench.arguments.bert == BERT
-    note = "BERT's accuracy is quoted from its fine-tuning as the teacher. " * quoted
-    return f"{table(header, rows)}\n\n{note}The plot is {plot}."
+    return f"{table(header, rows)}\n\nThe plot is {plot}."
 
 
-def _plot(points: dict[str, tuple[float, float | None, float]], path: Path) -> None:
+def _plot(points: dict[str, tuple[float, float | None, float | None]], path: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     titles = ("Accuracy, six emotions", "Accuracy, positive against negative")
     for column, (axes, title) in enumerate(zip(figure.subplots(1, 2), titles, strict=True), 1):
-        for (name, point), marker in zip(points.items(), "osD^v<Px", strict=False):
+        for (name, point), marker in zip(points.items(), "osD*^v<Px", strict=False):
             if point[column] is not None:
                 color = "#c2410c" if name in OURS else "#475569"
                 axes.plot(point[0], point[column], marker, color=color, label=TITLES[name], ms=7)

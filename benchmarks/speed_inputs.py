@@ -4,7 +4,6 @@ import csv
 import gzip
 import json
 import random
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -17,8 +16,6 @@ from typing import Any
 from speed_peers import splitter
 
 from senticli.attributes.provinces import PROVINCES
-from senticli.model.folder import read_manifest
-from senticli.model.lookup import find_model
 
 SENTICLI = (sys.executable, "-m", "senticli")
 AUTHORS = 2_000_000
@@ -139,15 +136,18 @@ class Inputs:
         records = ({"user_id": 10**9 + number, **_author(draw)} for number in range(count))
         return self._kept(f"users-{count}.csv", lambda path: write(path, records))
 
-    def labeled(self, split: str) -> Path:
-        records = with_attributes(self.corpus(f"smp2020/{split}"))
-        return self._kept(f"{split}.jsonl", lambda path: write(path, records))
+    def test_posts(self) -> Path:
+        return self._kept("test.jsonl", lambda path: write(path, self.corpus("recent/test")))
+
+    def training_rows(self) -> list[Record]:
+        """Return the labeled posts that the peers learn from, as our models did."""
+        return self.corpus("recent/train") + self.corpus("smp2020/train")
 
     def fasttext(self, peer: str) -> Path:
         def train(path: Path) -> None:
             import fasttext
 
-            split, rows = splitter(peer), self.corpus("smp2020/train")
+            split, rows = splitter(peer), self.training_rows()
             random.Random(0).shuffle(rows)
             lines = (f"__label__{row['emotion']} {split(row['text'])}\n" for row in rows)
             path.write_text("".join(lines), encoding="utf-8")
@@ -155,14 +155,3 @@ class Inputs:
             model.save_model(str(path))
 
         return self._kept(f"fasttext-{peer}.bin", train)
-
-    def ucrnn(self) -> Path:
-        """The full UCRNN: `weibo`'s text branch beside all twelve attributes."""
-
-        def train(path: Path) -> None:
-            options = "--from weibo --attrs all --target sentiment --target emotion"
-            command = [*SENTICLI, "train", self.labeled("train"), "-o", path, *options.split()]
-            command += ["--epochs", "2", "--force"]  # more would add time and no speed
-            subprocess.run(command, check=True)
-
-        return self._kept(f"ucrnn-{read_manifest(find_model('weibo').folder).fingerprint}", train)

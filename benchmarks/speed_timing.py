@@ -76,9 +76,10 @@ class Bench:
     def chosen(self, default: Iterable[str]) -> list[str]:
         return self.arguments.only.split(",") if self.arguments.only else list(default)
 
-    def model(self, name: str = "") -> str:
+    def model(self, name: str = "") -> dict[str, str]:
+        """Return the options that pick a model. "ucrnn" is `weibo` with all its attributes."""
         name = name or self.arguments.model
-        return str(self.inputs.ucrnn()) if name == "ucrnn" else name
+        return {"model": "weibo", "attrs": "all"} if name == "ucrnn" else {"model": name}
 
     def output(self, suffix: str = ".jsonl") -> Path:
         return self.inputs.work / f"output{suffix}"
@@ -86,7 +87,8 @@ class Bench:
     def label(self, source: Path, *options: object, model: str = "") -> Command:
         """Our command, which writes the format that it reads."""
         output = self.output(".jsonl" if source.suffix == ".json" else source.suffix)
-        return [*SENTICLI, "label", source, "-o", output, "--model", self.model(model), *options]
+        flags = [f"--{name}={value}" for name, value in self.model(model).items()]
+        return [*SENTICLI, "label", source, "-o", output, *flags, *options]
 
     def time(self, commands: dict[str, Command]) -> dict[str, Timing]:
         """In turn, so that a slow minute of the machine falls on all of them alike."""

@@ -6,11 +6,9 @@ from typing import Any
 
 from senticli.options import Names, split_names
 
-#: The paper's twelve attributes, in its order: six of the author, six of the post.
-ATTRIBUTES = (
-    *("age", "gender", "location", "posts", "following", "followers"),
-    *("time", "place", "device", "likes", "reposts", "comments"),
-)
+#: The paper's twelve attributes, in its order: those of the author, then those of the post.
+AUTHOR_ATTRIBUTES = ("age", "gender", "location", "posts", "following", "followers")
+ATTRIBUTES = (*AUTHOR_ATTRIBUTES, "time", "place", "device", "likes", "reposts", "comments")
 
 
 def named_attributes(attrs: Names | None) -> tuple[str, ...] | None:

@@ -17,12 +17,12 @@ from senticli.exports.options import ReadOptions
 from senticli.exports.parser import Parser
 from senticli.exports.sources import as_paths, find_inputs
 from senticli.formats import Hints, Stream, first_records, open_objects, open_stream
-from senticli.posts import ATTRIBUTES
+from senticli.posts import AUTHOR_ATTRIBUTES
 
 _MISSING = -1
 
 #: What an author has. A users table's `created_at` is the sign-up date, so time is not among them.
-_OF_AUTHORS = (*ATTRIBUTES[:6], "birthday")
+_OF_AUTHORS = (*AUTHOR_ATTRIBUTES, "birthday")
 
 
 def _numbers(keys: Iterable[str | None]) -> NDArray[np.int64]:

@@ -28,7 +28,10 @@ def study_key(dataset: Dataset, configs: Iterable[TrainingConfig], *design: obje
     }
     starts = {str(config.start): config.start for config in configs if config.start}
     models = [find_model(start).fingerprint for start in starts.values() if start != "none"]
-    settings = [*(config.settings for config in configs), *(part.spec.settings for part in parts)]
+    settings = [
+        *(config.settings for config in configs),
+        *(getattr(part.spec, "settings", {}) for part in parts),
+    ]
     values = [
         *(config.vectors for config in configs),
         *(v for one in settings for v in one.values()),

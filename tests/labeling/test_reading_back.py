@@ -5,7 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from senticli.exports.options import ReadOptions
 from senticli.exports.tables import read_table
+from senticli.reading import find_labeling_columns
+
+OPTIONS = ReadOptions(find_added=find_labeling_columns)
 
 AUTHOR = {"id": "7", "gender": "f", "location": "北京", "followers_count": 3}
 POST = {"id": 1, "text": "真好", "created_at": "2020-06-04 23:57"}
@@ -41,7 +45,7 @@ def test_an_output_reads_like_its_input(label, name, ending):
     content, attribute, values = EXPORTS[name]
     Path(name).write_text(content, "utf-8")
     label(name, "-o", f"out.{ending}")
-    before, after = (read_table(path).posts.attributes for path in (name, f"out.{ending}"))
+    before, after = (read_table(path, OPTIONS).posts.attributes for path in (name, f"out.{ending}"))
     assert after[attribute] == values
     assert after == before
 
@@ -71,7 +75,7 @@ def test_a_merged_folder_keeps_each_tools_columns(label, ending):
     for name, content in files.items():
         Path("crawl", name).write_text(content, "utf-8")
     label("crawl", "-o", f"all.{ending}")
-    before, after = read_table("crawl"), read_table(f"all.{ending}")
+    before, after = read_table("crawl"), read_table(f"all.{ending}", OPTIONS)
     assert after.posts.texts == ["真好", "难吃", "还行"]
     assert (after.posts.ids, after.posts.authors) == (["1", "B", "C"], ["1", "2", "3"])
     assert after.posts.attributes == before.posts.attributes

@@ -12,7 +12,7 @@ from senticli.posts import Posts
 
 def dataset(labels, authors=None, texts=None):
     texts = texts or [f"第{at}条" for at in range(len(labels))]
-    return Dataset(Posts(texts), authors or [None] * len(texts), {"label": read_labels(labels)})
+    return Dataset(Posts(texts, authors=authors or []), {"label": read_labels(labels)})
 
 
 def apart(values, train, test):

@@ -63,7 +63,7 @@ def test_the_demo_recovers_what_was_planted(cli):
         assert row.keys() >= CONTRACT and row["delta_low"] <= row["delta"] <= row["delta_high"]
         assert row["delta"] == pytest.approx(row["macro_f1"] - by_name[row["baseline"]]["macro_f1"])
     assert found["synthetic"] and not found["warnings"]
-    assert "Time estimate" in result.err and "For your own" in result.err
+    assert "Training 20 models" in result.err and "For your own" in result.err
     for suffix in ("json", "csv", "html"):
         content = Path(found["folder"], f"results.{suffix}").read_text(encoding="utf-8")
         assert "synthetic" in content and "So age should help" in content
@@ -86,18 +86,18 @@ def test_the_demo_recovers_what_was_planted(cli):
 )
 def test_each_subset_is_studied_once(attrs, expected):
     variants = ablation_variants(TrainingConfig(attrs=tuple(attrs)), ["ucrnn"])
-    spelled = {one.name: "".join(one.plan.attrs) for one in variants}
+    spelled = {one.name: "".join(one.config.attrs) for one in variants}
     pairs = [f"{spelled[one.name]}<{spelled[one.baseline]}".removesuffix("<") for one in variants]
     assert pairs == expected
 
 
 def test_other_recipes_get_all_attributes_and_the_settings_that_fit():
-    plan = TrainingConfig(
+    config = TrainingConfig(
         attrs=("age", "gender"), settings={"attribute-cnn.lr_scale": 2, "train.epochs": 2}
     )
-    *_, mlp, text = ablation_variants(plan, "ucrnn-mlp, textcnn")
-    assert (mlp.baseline, mlp.plan.attrs, text.plan.attrs) == ("text + all", plan.attrs, ())
-    assert mlp.plan.settings == {"train.epochs": 2}
+    *_, mlp, text = ablation_variants(config, "ucrnn-mlp, textcnn")
+    assert (mlp.baseline, mlp.config.attrs, text.config.attrs) == ("text + all", config.attrs, ())
+    assert mlp.config.settings == {"train.epochs": 2}
     assert (
         ablation_variants(TrainingConfig("attrs-only", attrs=("age",)), [])[0].recipe == "textrnn"
     )
@@ -129,9 +129,9 @@ def test_an_interrupted_study_resumes_to_the_same_results(tmp_path):
 
 
 def test_other_data_settings_or_code_make_another_study(tmp_path, monkeypatch):
-    def key(changes=(), **plan):
+    def key(changes=(), **config):
         dataset = corpus_of([POSTS[0] | dict(changes), *POSTS[1:]]).dataset
-        return fingerprint.study_key(dataset, [TrainingConfig(**plan)])
+        return fingerprint.study_key(dataset, [TrainingConfig(**config)])
 
     (tmp_path / "some_plugin.py").write_text("WIDTH = 1")
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])

@@ -139,8 +139,8 @@ def test_a_seed_decides_the_model(tmp_path, labeled):
 
 def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, labeled, monkeypatch):
     class Interrupt(Listener):
-        def step(self, epoch, done, steps):
-            if (epoch, done) == (2, 2):
+        def progress(self, task, done, total):
+            if (task, done) == ("Epoch 2", 2):
                 raise KeyboardInterrupt
 
     data, notes = labeled[:200], Notes()
