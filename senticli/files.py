@@ -1,9 +1,10 @@
-"""Outputs that are written in one piece: where they may go, and how they get there."""
+"""Whole files: where an output may go, how it gets there, and whether a file has changed."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from zlib import crc32
 
 from senticli.errors import SenticliError, UsageError
 
@@ -48,3 +49,12 @@ def write_atomically(path: Path, content: bytes) -> None:
     """Write a file so that a kill leaves the old one or the new one, never half of one."""
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def file_checksum(path: Path, size: int) -> int | None:
+    """Return the checksum of a file's first `size` bytes, or None if it has fewer."""
+    checksum = 0
+    with path.open("rb") as file:
+        while chunk := file.read(min(size, 1 << 20)):
+            checksum, size = crc32(chunk, checksum), size - len(chunk)
+    return None if size else checksum

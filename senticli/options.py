@@ -6,10 +6,16 @@ several functions share have an alias here, so that they are named and explained
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import wraps
 from inspect import Parameter, signature
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ParamSpec, TypeVar, get_args
+
+from senticli.errors import UsageError
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 PathName = str | PathLike[str]
 Names = str | Sequence[str]
@@ -33,6 +39,20 @@ def declared_options(function: Callable[..., Any]) -> dict[str, Parameter]:
     """Return the parameters of a function or a dataclass that are annotated with an `Option`."""
     parameters = signature(function).parameters.items()
     return {name: one for name, one in parameters if hasattr(one.annotation, "__metadata__")}
+
+
+def checks_options(function: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Make a public function refuse a number below its option's `least`, as the command does."""
+
+    @wraps(function)
+    def checked(*arguments: _P.args, **keywords: _P.kwargs) -> _R:
+        for name, parameter in declared_options(function).items():
+            least, value = get_args(parameter.annotation)[1].least, keywords.get(name)
+            if least is not None and isinstance(value, int) and value < least:
+                raise UsageError(f"`{name}` must be at least {least}, but is {value}.")
+        return function(*arguments, **keywords)
+
+    return checked
 
 
 def split_names(names: Names | None) -> list[str]:

@@ -61,3 +61,11 @@ def test_output_fits_a_plain_gbk_console(arguments):
 def test_a_mistyped_keyword_is_named(name):
     with pytest.raises(senticli.SenticliError, match="Did you mean 'encoding'"):
         getattr(senticli, name)("posts.jsonl", encodng="gbk")
+
+
+@pytest.mark.parametrize(
+    ("name", "option"), [("report", "seed"), ("label", "workers"), ("embed", "window")]
+)
+def test_python_refuses_the_numbers_that_the_command_does(name, option):
+    with pytest.raises(senticli.SenticliError, match=f"`{option}` must be at least"):
+        getattr(senticli, name)("posts.jsonl", **{option: -1})

@@ -2,9 +2,10 @@
 
 import gzip
 import json
+import random
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,12 +21,17 @@ SENTIMENT_OF = {
     **dict.fromkeys(("anger", "sadness", "fear"), "negative"),
 }
 EMOTIONS = (*SENTIMENT_OF, "surprise")
+PROBABILITIES = (
+    *(f"sentiment_p_{name}" for name in SENTIMENTS),
+    *(f"emotion_p_{name}" for name in EMOTIONS),
+)
 
 _HELD_OUT = (
     *("recent/dev", "recent/test", "brighter/test", "weibo2018/test"),
     *("smp2020/dev", "smp2020/test-usual", "smp2020/test-virus"),
 )
 _PROBES = Path(__file__).parents[2] / "benchmarks" / "probes.toml"
+_LONGEST_READ = 140  # characters, about what weibo-bert reads of a post
 #: A sentiment that the labeler was unsure of, as probabilities of SENTIMENTS.
 _UNSURE = {
     "negative": (0.75, 0.18, 0.07),
@@ -71,6 +77,23 @@ def people_or_llm_label(row: Row) -> Row:
     return fields
 
 
+def teacher_label(row: Row) -> Row:
+    """Return the text and probabilities of a row that a teacher has labeled."""
+    given = {key: row[f"pred_{key}"] for key in PROBABILITIES if f"pred_{key}" in row}
+    return {"text": row["text"], **given}
+
+
+def thinned(rows: Sequence[Row], length: int) -> list[Row]:
+    """Keep the short posts, and of longer ones as many as cost the same time to learn."""
+    rng = random.Random(0)
+    texts = clean([row["text"] for row in rows])
+    return [
+        row
+        for row, text in zip(rows, texts, strict=True)
+        if rng.random() * min(len(text), _LONGEST_READ) < length
+    ]
+
+
 class Corpora:
     """The folder of public corpora."""
 
@@ -81,9 +104,9 @@ class Corpora:
         """Return the file of a corpus such as "recent/dev"."""
         return self._folder / f"{name}.jsonl.gz"
 
-    def training_rows(self, name: str) -> list[Row]:
-        """Return a corpus's rows that may be trained on."""
-        return self.without_held_out(read(self.path(name)))
+    def training_rows(self, *names: str) -> list[Row]:
+        """Return the rows of some corpora that may be trained on."""
+        return self.without_held_out(row for name in names for row in read(self.path(name)))
 
     def without_held_out(self, rows: Iterable[Row]) -> list[Row]:
         """Drop the rows whose text is in a dev or test split, or is a probe."""

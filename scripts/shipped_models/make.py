@@ -1,33 +1,55 @@
 """Make the shipped models from the public corpora.
 
-    python scripts/shipped_models/make.py DATA WORK
+    python scripts/shipped_models/make.py DATA WORK [--models weibo weibo-fast weibo-bert]
 
 A step whose result is in WORK is not done again. docs/accuracy.md explains the steps.
 """
 
 import argparse
-import shutil
 import subprocess
 import sys
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from corpora import Corpora, people_or_llm_label, write
-from encoder import save_pruned_encoder
+from attributes import complete_attributes
+from corpora import Corpora, Row, people_or_llm_label, read, teacher_label, thinned, write
 
-from examples import synthetic_posts
+from examples import negated_posts, posts_with_asides, slang_posts
+from senticli.model.folder import MANIFEST, read_manifest
 from senticli.text.cleaning import clean
 
 LABELED = ("recent/train", "smp2020/train", "brighter/train")
-POOL = ("recent/teacher-labeled", "teacher-labeled")
+TEACHER_LABELED = ("recent/teacher-labeled", "teacher-labeled")
+#: The sources in the older teacher-labeled corpus that are everyday posts, as SMP2020's are.
+EVERYDAY = ("nlpcc2013", "ocemotion", "weibo2018", "recent")
+#: weibo-bert learns every post of up to this many characters, and a share of the longer ones.
+SHORT = {"recent/train": 20, "smp2020/train": 8, "brighter/train": 30}
 
 EVERY_MODEL = """
-    --validation dev.jsonl.gz --target sentiment --target emotion --set train.schedule=linear
+    --target sentiment --target emotion --set train.schedule=linear
     --classifier nested --set nested.groups=0:5,6,7/1:3/2:4
 """
 BERT = """
-    labeled.jsonl examples.jsonl --recipe bert --attrs none --epochs 2 --lr 0.0015
-    --set transformer.model=encoder --set transformer.max_tokens=96 --set train.batch=64
-    --set transformer.frozen_layers=4 --set nested.dropout=0.1
+    thinned.jsonl examples.jsonl --recipe bert --attrs none --epochs 1 --lr 0.0015
+    --validation dev-third.jsonl --set transformer.model=encoder --set nested.dropout=0.1
+    --set transformer.max_tokens=96 --set transformer.frozen_layers=5
+"""
+SMALL = """
+    --validation dev.jsonl --set train.batch=256 --set train.balance=0 --set train.damping=0.0001
+    --set nested.dropout=0.05
+"""
+STUDENT = f"{SMALL} labeled.jsonl taught.jsonl synthetic.jsonl --from none --attrs none --lr 0.005"
+FAST = f"{STUDENT} --recipe ngrams --epochs 2 --set char-ngrams.hidden=128"
+TEXT_BRANCHES = f"""
+    {STUDENT} --extractor bilstm --extractor char-ngrams --vectors vectors.bin --epochs 3
+    --set bilstm.pooling=max --set bilstm.hidden=48 --set bilstm.min_count=5
+    --set bilstm.dropout=0.1 --set char-ngrams.dropout=0.25
+"""
+ATTRIBUTE_BRANCH = f"""
+    {SMALL} attributes.jsonl --from weibo-text --attrs all --epochs 2 --lr 0.003
+    --extractor bilstm --extractor char-ngrams --extractor attribute-cnn
+    --set bilstm.lr_scale=0 --set char-ngrams.lr_scale=0 --set nested.lr_scale=0
+    --set attribute-cnn.lr_scale=1 --set train.attribute_dropout=0.3
 """
 
 
@@ -37,33 +59,89 @@ class Steps:
     def __init__(self, corpora: Corpora, work: Path) -> None:
         self.corpora, self.work = corpora, work
 
-    def missing(self, result: str) -> bool:
-        return not (self.work / result).exists()
+    def weibo_bert(self) -> None:
+        """Fine-tune a pruned XLM-RoBERTa on the labeled corpora."""
+        recent = self.corpora.training_rows("recent/train")
+        self._write("dev-third.jsonl", lambda: self._dev()[::3])
+        self._write("thinned.jsonl", self._thinned)
+        self._write("examples.jsonl", lambda: self.corpora.without_held_out(slang_posts(recent, 4)))
+        if not (self.work / "encoder").exists():
+            from encoder import save_pruned_encoder
 
-    def run(self, command: str, result: str) -> None:
-        if self.missing(result):
+            rows = self.corpora.training_rows(*LABELED, *TEACHER_LABELED)
+            save_pruned_encoder(clean([row["text"] for row in rows]), self.work / "encoder")
+        self._run(f"train {BERT} {EVERY_MODEL}", "weibo-bert")
+
+    def weibo_fast(self) -> None:
+        """Distil character n-grams."""
+        self._write_lessons()
+        self._run(f"train {FAST} {EVERY_MODEL}", "weibo-fast")
+
+    def weibo(self) -> None:
+        """Distil the text branches, and then fit the attribute CNN to what they get wrong."""
+        self._write_lessons()
+        self._run("embed labeled.jsonl taught.jsonl --width 64 --min-count 5", "vectors.bin")
+        self._run(f"train {TEXT_BRANCHES} {EVERY_MODEL}", "weibo-text")
+        self._write("attributes.jsonl", self._with_attributes)
+        self._run(f"train {ATTRIBUTE_BRANCH} {EVERY_MODEL}", "weibo")
+
+        manifest = read_manifest(self.work / "weibo")
+        manifest.default_attributes = []
+        text = read_manifest(self.work / "weibo-text").provenance
+        manifest.provenance |= {key: text[key] for key in ("posts", "start", "validation")}
+        (self.work / "weibo" / MANIFEST).write_bytes(manifest.to_bytes())
+
+    def _write_lessons(self) -> None:
+        self._write("dev.jsonl", self._dev)
+        self._write("labeled.jsonl", self._labeled)
+        self._write("taught.jsonl", self._taught)
+        self._write("synthetic.jsonl", lambda: self.corpora.without_held_out(self._synthetic()))
+
+    def _dev(self) -> list[Row]:
+        return read(self.corpora.path("recent/dev"))
+
+    def _labeled(self) -> Iterator[Row]:
+        return map(people_or_llm_label, self.corpora.training_rows(*LABELED))
+
+    def _thinned(self) -> Iterator[Row]:
+        for name, length in SHORT.items():
+            yield from map(people_or_llm_label, thinned(self.corpora.training_rows(name), length))
+
+    def _taught(self) -> Iterator[Row]:
+        for row in self.corpora.training_rows(*TEACHER_LABELED):
+            if "source" not in row or row["source"] in EVERYDAY:
+                yield teacher_label(row)
+
+    def _synthetic(self) -> Iterator[Row]:
+        yield from slang_posts(self.corpora.training_rows("recent/train"), per_term=12)
+        yield from negated_posts(per_sentence=8)
+        recent = map(teacher_label, self.corpora.training_rows("recent/teacher-labeled"))
+        yield from posts_with_asides(list(recent), 60_000)
+
+    def _with_attributes(self) -> Iterator[Row]:
+        rows = self.corpora.training_rows("recent/train")
+        for row, attributes in zip(rows, complete_attributes(rows), strict=True):
+            yield people_or_llm_label(row) | attributes
+
+    def _write(self, name: str, rows: Callable[[], Iterable[Row]]) -> None:
+        if not (self.work / name).exists():
+            write(self.work / name, rows())
+
+    def _run(self, command: str, result: str) -> None:
+        if not (self.work / result).exists():
             arguments = ["senticli", *command.split(), "-o", result]
             print(*arguments, flush=True)
             subprocess.run([sys.executable, "-m", *arguments], cwd=self.work, check=True)
 
-    def make_bert(self) -> None:
-        shutil.copyfile(self.corpora.path("recent/dev"), self.work / "dev.jsonl.gz")
-        if self.missing("labeled.jsonl"):
-            rows = [row for name in LABELED for row in self.corpora.training_rows(name)]
-            write(self.work / "labeled.jsonl", map(people_or_llm_label, rows))
-        if self.missing("examples.jsonl"):
-            posts = synthetic_posts(self.corpora.training_rows("recent/train"), per_term=4)
-            write(self.work / "examples.jsonl", self.corpora.without_held_out(posts))
-        if self.missing("encoder"):
-            rows = [row for name in (*LABELED, *POOL) for row in self.corpora.training_rows(name)]
-            save_pruned_encoder(clean([row["text"] for row in rows]), self.work / "encoder")
-        self.run(f"train {BERT} {EVERY_MODEL}", "weibo-bert")
 
+MODELS = {"weibo-fast": Steps.weibo_fast, "weibo": Steps.weibo, "weibo-bert": Steps.weibo_bert}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("work", type=Path, help="where the models and all steps' results go")
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    Steps(Corpora(options.data), options.work).make_bert()
+    for model in options.models:
+        MODELS[model](Steps(Corpora(options.data), options.work))

@@ -11,7 +11,6 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from zlib import crc32
 
 from senticli import column_names
 from senticli.attributes import zone_named
@@ -21,6 +20,7 @@ from senticli.exports.options import ReadOptions
 from senticli.exports.parser import Parser
 from senticli.exports.sources import as_paths, find_inputs
 from senticli.exports.users import Users, UsersFile
+from senticli.files import file_checksum
 from senticli.formats import (
     Block,
     DelimitedDecoder,
@@ -162,12 +162,8 @@ class Export:
 
     @cached_property
     def _checksum(self) -> int:
-        checksum = 0
-        if self._stream and self._stream.size is not None:
-            with self._stream.path.open("rb") as file:
-                while chunk := file.read(1 << 20):
-                    checksum = crc32(chunk, checksum)
-        return checksum
+        stream = self._stream
+        return (file_checksum(stream.path, stream.size) or 0) if stream and stream.size else 0
 
     def unchanged(self, position: Sequence[int]) -> bool:
         """Return whether all up to a block's `end` is still the same. It reads that part."""

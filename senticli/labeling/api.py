@@ -20,6 +20,7 @@ from senticli.progress import Listener
 from senticli.reading import read_options
 
 
+@shared.checks_options
 def label(
     posts: Annotated[Any, shared.input_files("Files, folders, or - for standard input.", "IN...")],
     output: Annotated[

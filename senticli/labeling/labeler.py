@@ -11,10 +11,11 @@ from senticli import __version__
 from senticli.errors import SenticliError, UsageError
 from senticli.exports import Export, ReadOptions, as_paths
 from senticli.fields import SOURCE_FILE, field_names
+from senticli.files import file_checksum
 from senticli.formats import Writer
 from senticli.labeling.jobs import Job
 from senticli.labeling.pipeline import LabeledBlock, Pipeline, WorkerState, clash_error
-from senticli.labeling.spool import Bookmark, file_checksum
+from senticli.labeling.spool import Bookmark
 from senticli.labeling.workers import Task, Workers
 from senticli.model import Model, find_model, load
 from senticli.options import Names
@@ -45,8 +46,6 @@ class LabelOptions:
     reading: ReadOptions
 
     def __post_init__(self) -> None:
-        if self.workers is not None and self.workers < 1:
-            raise UsageError("--workers must be at least 1.")
         if self.scheduler and self.workers:
             raise UsageError("--workers is for this machine. With --scheduler, leave it out.")
         if not self.prefix.isprintable():

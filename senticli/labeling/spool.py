@@ -15,14 +15,13 @@ from zlib import crc32
 from filelock import FileLock, Timeout
 
 from senticli.errors import SenticliError
-from senticli.files import draft_path
+from senticli.files import draft_path, file_checksum
 from senticli.formats import OutputBlock, Titles, Writer
 from senticli.labeling.jobs import Job, rejects_path, unwritable
 from senticli.labeling.meta import companion_path, meta_path, read_json, write_json
 from senticli.labeling.summary import LabelCounts
 
 _SAVE_SECONDS = 0.5
-_CHUNK = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -81,15 +80,6 @@ class Checkpoint:
             return cls(**saved | restored)
         except (KeyError, TypeError, AttributeError):
             return None
-
-
-def file_checksum(path: Path, size: int) -> int | None:
-    """Return the checksum of a file's first `size` bytes, or None if it has fewer."""
-    checksum = 0
-    with path.open("rb") as file:
-        while chunk := file.read(min(size, _CHUNK)):
-            checksum, size = crc32(chunk, checksum), size - len(chunk)
-    return None if size else checksum
 
 
 class Spool:

@@ -81,7 +81,12 @@ def build_predictor(name: str) -> Predictor:
     if not (spec and spec.build):
         raise unknown("model", name, registry().names("model"))
     is_prefix = spec.name.endswith(":")
-    predictor = resolve(spec.build)(name.removeprefix(spec.name) if is_prefix else name)
+    try:
+        predictor = resolve(spec.build)(name.removeprefix(spec.name) if is_prefix else name)
+    except TypeError as error:
+        raise SenticliError(
+            f"{spec.build} can't be built from the model's name: {error}"
+        ) from error
     if not all(getattr(predictor, key, None) for key in ("targets", "fingerprint")):
         raise SenticliError(f"The model '{name}' must have `targets` and a `fingerprint`.")
     return predictor

@@ -80,6 +80,7 @@ class Sample:
     notes: list[str]
 
 
+@shared.checks_options
 def report(
     labeled: LabeledInput,
     output: Annotated[PathName | None, shared.output_file("The page.")] = None,
@@ -146,6 +147,7 @@ def report(
     )
 
 
+@shared.checks_options
 def sample(
     labeled: LabeledInput,
     output: Annotated[PathName, shared.output_file("The sheet.")],

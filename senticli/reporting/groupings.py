@@ -50,6 +50,10 @@ def _by(
     )
 
 
+def _as_shown(value: Any) -> str | None:
+    return masked(str(value)) or None
+
+
 def _period(step: str, slot: int | None) -> str | None:
     start = slot and step_start(slot, step)
     return start.strftime(STEPS[step].format) if start else None
@@ -74,12 +78,11 @@ HASHTAG = Grouping(
 GROUPINGS: dict[str, Grouping] = {
     grouping.name: grouping
     for grouping in (
+        *(_by(name, name, _as_shown) for name in ATTRIBUTES),  # unless a later row replaces it
         *(_by(name, name, count_band, count_band.names) for name in COUNTS),
         *(_by_time(step, step) for step in STEPS),
         _by_time("time", "day"),
         _by("province", "location", lambda region: province(region) or ELSEWHERE),
-        _by("location", "location", masked),
-        _by("place", "place", masked),
         _by("gender", "gender", str, ("female", "male")),
         _by("age", "age", age_band, age_band.names),
         # People put their own names in a device's name, so only the brand is shown.
@@ -119,7 +122,7 @@ def _named(name: str, labeled: LabeledFiles) -> Grouping:
         raise UsageError(
             f"--by {name} would put names or ids on the page. Group by another column."
         )
-    return _by(column, column, lambda value: masked(str(value)) or None)
+    return _by(column, column, _as_shown)
 
 
 def grouped(

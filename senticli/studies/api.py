@@ -23,6 +23,7 @@ StudyFolder = Annotated[
 ]
 
 
+@shared.checks_options
 def ablate(
     data: StudyData = None,
     *,
@@ -84,6 +85,7 @@ def _read_sizes(typed: str) -> list[int]:
     return list(map(int, split_names(typed)))
 
 
+@shared.checks_options
 def compare(
     data: StudyData = None,
     *,

@@ -19,6 +19,7 @@ from senticli.training.config import TrainingConfig, resolve_config
 _PANEL = "Training"
 
 
+@shared.checks_options
 def train(
     data: shared.LabeledData,
     output: Annotated[PathName, shared.output_file("The model folder.", "DIR")],

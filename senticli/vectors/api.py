@@ -28,6 +28,7 @@ _EPOCHS = {"word2vec": 5, "glove": 15}
 _WIDEST = 4096
 
 
+@shared.checks_options
 def embed(
     data: Annotated[Any, shared.input_files("Files of posts; they need no labels.")],
     output: Annotated[
@@ -64,8 +65,6 @@ def embed(
     if method not in _EPOCHS:
         raise unknown("method", method, _EPOCHS)
     rounds = _EPOCHS[method] if epochs is None else epochs
-    if min(width, window, rounds, min_count, workers) < 1:
-        raise UsageError("width, window, epochs, min_count and workers must be at least 1.")
     if width > _WIDEST:
         raise UsageError(f"--width takes at most {_WIDEST}.")
     part = PartSettings.of(registry().segmenter(segmenter))
