@@ -1,5 +1,6 @@
 """The encoder of the `transformer` extractor: the pre-trained model's own tokenizer."""
 
+import os
 from functools import cached_property
 from importlib.util import find_spec
 from itertools import chain
@@ -23,6 +24,8 @@ def pretrained(kind: Any, name: str, **options: Any) -> Any:
     """Load a Hugging Face model, tokenizer or configuration, without running its code."""
     from transformers.utils import logging
 
+    # Or it would ask a third party's service to convert a hub model that has only .bin weights.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:

@@ -1,5 +1,6 @@
 """Whole files: where an output may go, how it gets there, and whether a file has changed."""
 
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -7,6 +8,9 @@ from pathlib import Path
 from zlib import crc32
 
 from senticli.errors import SenticliError, UsageError
+
+_IN_USE = (5, 32)  # Windows' "access denied" and "sharing violation"
+_WAITS = (0.05, 0.2, 0.5, 1, 2)  # seconds
 
 
 def check_output(
@@ -28,6 +32,18 @@ def check_output(
     return path
 
 
+def rename(source: Path, target: Path) -> None:
+    """Move a file or a folder into place. On Windows, wait for a scanner that holds it."""
+    for wait in (*_WAITS, None):
+        try:
+            source.replace(target)
+            return
+        except OSError as error:
+            if wait is None or getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            time.sleep(wait)
+
+
 def draft_path(path: Path) -> Path:
     """Return where `replacing` writes, and where a kill may leave a file."""
     return path.with_name(f".{path.name}.partial")
@@ -40,7 +56,7 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = draft_path(path)
     try:
         yield draft
-        draft.replace(path)
+        rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -15,7 +15,7 @@ from zlib import crc32
 from filelock import FileLock, Timeout
 
 from senticli.errors import SenticliError
-from senticli.files import draft_path, file_checksum
+from senticli.files import draft_path, file_checksum, rename
 from senticli.formats import OutputBlock, Titles, Writer
 from senticli.labeling.jobs import Job, rejects_path, unwritable
 from senticli.labeling.meta import companion_path, meta_path, read_json, write_json
@@ -217,7 +217,7 @@ class Spool:
         """Give the assembled output its name, and put its description beside it."""
         write_json(self._meta, meta, indent=2)
         try:
-            self._whole.replace(self._output)
+            rename(self._whole, self._output)
         except OSError as error:
             self._meta.unlink()
             raise SenticliError(
@@ -232,11 +232,11 @@ class Spool:
             self._meta.unlink(missing_ok=True)
             return False
         if self._rejects.exists() and self._rejects.stat().st_size:
-            self._rejects.replace(self._published_rejects)
+            rename(self._rejects, self._published_rejects)
         elif self._rejects.exists():
             self._published_rejects.unlink(missing_ok=True)  # it was the replaced output's
         self.discard()
-        self._meta.replace(meta_path(self._output))
+        rename(self._meta, meta_path(self._output))
         return True
 
     def discard(self) -> None:

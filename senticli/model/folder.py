@@ -4,11 +4,13 @@ import hashlib
 import re
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import safetensors.numpy
 
 from senticli.errors import SenticliError
+from senticli.files import rename
 from senticli.model.manifest import Manifest, damaged
 from senticli.model.quantization import Weights
 
@@ -105,12 +107,23 @@ def write_files(folder: Path, files: dict[str, bytes], force: bool) -> None:
     check_model_folder(folder, force)
     folder = folder.resolve()
     scratch = Path(tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent))
+    new, old = scratch / "new", scratch / "old"
     try:
-        (scratch / "new").mkdir()
+        new.mkdir()
         for name, data in files.items():
-            (scratch / "new" / name).write_bytes(data)
-        if folder.exists():
-            folder.rename(scratch / "old")
-        (scratch / "new").rename(folder)
-    finally:
+            (new / name).write_bytes(data)
+    except BaseException:
         shutil.rmtree(scratch)
+        raise
+    try:
+        if folder.exists():
+            rename(folder, old)
+        rename(new, folder)
+    except OSError as error:
+        with suppress(OSError):
+            rename(old, folder)
+        kept = f", and the old one in {old}" if old.exists() else ""
+        raise SenticliError(
+            f"'{folder}' can't be written: {error.strerror}.\nThe new model is kept in {new}{kept}."
+        ) from None
+    shutil.rmtree(scratch, ignore_errors=True)

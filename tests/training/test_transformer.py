@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -46,7 +47,11 @@ def test_it_learns_fuses_with_attributes_and_needs_no_source_after(tmp_path, lab
     assert again.manifest.provenance["validation"]["label"]["accuracy"] > 0.5
 
 
-def test_a_missing_model_is_a_clear_error(tmp_path, labeled):
+def test_a_missing_model_is_a_clear_error_and_asks_nobody_to_convert_it(
+    tmp_path, labeled, monkeypatch
+):
+    monkeypatch.setenv("DISABLE_SAFETENSORS_CONVERSION", "0")
     settings = {"transformer.model": str(tmp_path)}
     with pytest.raises(senticli.SenticliError, match="can't be loaded"):
         senticli.train(labeled[:60], tmp_path / "m", recipe="bert", settings=settings)
+    assert os.environ["DISABLE_SAFETENSORS_CONVERSION"] == "1"
