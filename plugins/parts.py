@@ -103,12 +103,7 @@ EXTRACTORS = [
         "A pre-trained Hugging Face encoder, such as BERT",
         "senticli_plugins.wordpieces:WordpieceEncoder",
         "senticli_plugins.transformer:Transformer",
-        {
-            "model": "google-bert/bert-base-chinese",
-            "max_tokens": 128,
-            "frozen_layers": 0,
-            "bfloat16_labels": False,
-        },
+        {"model": "google-bert/bert-base-chinese", "max_tokens": 128, "frozen_layers": 0},
         needs=("model",),
         quantized=True,
     ),

@@ -60,7 +60,7 @@ class Transformer(nn.Module):
         """Return the mean of the last layer over each post's tokens."""
         mask = pieces != 0  # [batch, steps]
         # bfloat16 trains several times faster, but would tie a prediction to its batch.
-        rounded = (self.training or self.settings["bfloat16_labels"]) and _has_bfloat16(mask.device)
+        rounded = self.training and _has_bfloat16(mask.device)
         with torch.autocast(mask.device.type, torch.bfloat16, enabled=rounded):
             output = self.model(input_ids=(pieces - 1).clamp(min=0), attention_mask=mask)
         h = output.last_hidden_state.float() * mask.unsqueeze(2)  # [batch, steps, width]

@@ -1,9 +1,8 @@
 """From a recipe to a network, the model folder, and prediction."""
 
-from senticli.model.card import describe_model, model_card
 from senticli.model.encoder import Arrays, Encoder, Ragged
 from senticli.model.explanation import Contribution, TargetExplanation, explain
-from senticli.model.lookup import ModelInfo, find_model
+from senticli.model.lookup import ModelInfo, describe_model, find_model, model_card
 from senticli.model.manifest import Branch, Manifest
 from senticli.model.model import SEEN, Model, load, open_model, text_hashes
 from senticli.model.predictions import SKIP_REASONS, Answers, Predictions, Predictor

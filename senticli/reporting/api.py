@@ -13,11 +13,10 @@ from senticli.pages import render
 from senticli.pages.elements import Section, Text
 from senticli.progress import Listener
 from senticli.reading import read_options
-from senticli.reporting.by_group import ByGroup
+from senticli.reporting.by_group import ByGroup, breakdowns
 from senticli.reporting.checking import CodedSheet
 from senticli.reporting.counting import Counts, Moment, PostCounter, select
 from senticli.reporting.findings import Findings, gather
-from senticli.reporting.groupings import breakdowns
 from senticli.reporting.keywords import WordsAndPosts
 from senticli.reporting.labeled_files import LabeledFiles
 from senticli.reporting.methods import RecordCounts, methods_paragraph

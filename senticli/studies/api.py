@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from senticli import options as shared
-from senticli.errors import SenticliError, UsageError, unknown
+from senticli.errors import SenticliError, UsageError
 from senticli.options import Names, Option, PathName, split_names
 from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.progress import Listener
@@ -56,8 +56,6 @@ def ablate(
     named = named_attributes(attrs)
     if named == ():
         raise UsageError("Name the attributes to study, as in --attrs age,location.")
-    if data is None and (strange := [name for name in named or () if name not in ATTRIBUTES]):
-        raise unknown("attribute", strange[0], ATTRIBUTES)
     config = TrainingConfig(
         recipe=recipe,
         extractors=tuple(extractors),

@@ -14,7 +14,7 @@ from senticli.datasets import (
     usable_attributes,
     usable_posts,
 )
-from senticli.errors import SenticliError, unknown
+from senticli.errors import SenticliError
 from senticli.exports import ReadOptions
 from senticli.posts import ATTRIBUTES
 from senticli.progress import Listener
@@ -70,9 +70,6 @@ def read_corpus(
     """Read labeled posts with `attrs` or, for None, with those of the twelve that they have."""
     source, log = synthetic_posts() if data is None else data, StudyLog(listener)
     dataset = read_dataset(source, options, target, classes, ATTRIBUTES if attrs is None else attrs)
-    for name in attrs or ():
-        if name not in (*ATTRIBUTES, *dataset.posts.attributes):
-            raise unknown("attribute or column", name, ATTRIBUTES)
     for note in dataset.notes:
         log.note(note)
 

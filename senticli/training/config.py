@@ -140,8 +140,8 @@ def resolve_config(config: TrainingConfig, chinese: bool = True) -> ResolvedConf
     if min(scales.values()) < 0:
         raise UsageError(f"An {LR_SCALE} can't be below 0.")
 
-    preparation |= {"attributes": _attributes(config, names), "chinese": chinese}
-    preparation["segmenter"] = segmenter
+    attributes = [] if set(map(_reads, names)) == {"text"} else list(config.attrs)
+    preparation |= {"attributes": attributes, "chinese": chinese, "segmenter": segmenter}
     preparation["segmenter_settings"] = settings[f"segmenter:{segmenter}"].values
     branches = {}
     for name in names:
@@ -215,10 +215,6 @@ def _extractors(config: TrainingConfig, recipe: Recipe, start: WarmStart | None)
     if not config.attrs and (not names or "both" in map(_reads, names)):
         raise SenticliError("This model needs attributes. Name those of the data with --attrs.")
     return names
-
-
-def _attributes(config: TrainingConfig, names: list[str]) -> list[str]:
-    return [] if set(map(_reads, names)) == {"text"} else list(config.attrs)
 
 
 def _inherited(
