@@ -22,8 +22,7 @@ from speed_peers import splitter
 
 import senticli
 
-SMALL_MODELS = ("weibo", "weibo-fast")
-MODELS = ("weibo-bert", *SMALL_MODELS)
+MODELS = ("weibo", "weibo-fast")
 TWO_WAY = ("negative", "positive")
 
 #: Column -> corpus, target, the classes to choose among, and whether macro-F1 is shown too.
@@ -157,7 +156,7 @@ class Benchmark:
         show(["Topic", "Posts", *MODELS], rows)
 
     def carry_over(self) -> None:
-        self.table(CARRY_OVER, SMALL_MODELS)
+        self.table(CARRY_OVER, MODELS)
 
     def probes(self) -> None:
         kinds = tomllib.loads(Path(__file__).with_name("probes.toml").read_text("utf-8"))

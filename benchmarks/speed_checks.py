@@ -127,7 +127,7 @@ def _cluster_seconds() -> tuple[float, float]:
 
 def stages(bench: Bench) -> str:
     """CPU time of each stage of a block, in one process"""
-    models = bench.chosen(["ucrnn", "weibo", "weibo-fast"])
+    models = bench.chosen(speed_contest.OURS)
     costs = [_stage_costs(bench, name) for name in models]
     rows = [[stage, *(f"{cost[stage]:.1f}" for cost in costs)] for stage in costs[0]]
     return table(["µs/post", *models], [*rows, ["Sum", *(f"{c.total():.1f}" for c in costs)]])

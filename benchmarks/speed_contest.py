@@ -15,7 +15,6 @@ OURS = {
     "ucrnn": "weibo --attrs all",
     "weibo": "weibo",
     "weibo-fast": "weibo-fast",
-    "weibo-bert": "weibo-bert",
 }
 FASTTEXT = {
     "jieba": "jieba + fastText",
@@ -25,7 +24,7 @@ FASTTEXT = {
 TITLES = {**OURS, **FASTTEXT, "snownlp": "SnowNLP", "bert": "bert-base-chinese"}
 
 #: These would take hours on all posts. They get one post in so many.
-_SAMPLED = {"snownlp": 100, "weibo-bert": 1000, "bert": 1000}
+_SAMPLED = {"snownlp": 100, "bert": 1000}
 
 
 def command(bench: Bench, system: str, source: Path) -> Command:
@@ -98,7 +97,7 @@ def _plot(points: dict[str, tuple[float, float | None, float | None]], path: Pat
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     titles = ("Accuracy, six emotions", "Accuracy, positive against negative")
     for column, (axes, title) in enumerate(zip(figure.subplots(1, 2), titles, strict=True), 1):
-        for (name, point), marker in zip(points.items(), "osD*^v<Px", strict=False):
+        for (name, point), marker in zip(points.items(), "osD^v<Px", strict=False):
             if point[column] is not None:
                 color = "#c2410c" if name in OURS else "#475569"
                 axes.plot(point[0], point[column], marker, color=color, label=TITLES[name], ms=7)

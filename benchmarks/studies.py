@@ -40,7 +40,7 @@ CORPORA = {
 RECENT = {
     "douyin": ("random videos batch", "age,gender"),
     "disputes": ("celebrity disputes", "gender,location,followers"),
-    "timelines": ("user timelines", "gender,followers,device"),
+    "timelines": ("user timelines", "gender,followers"),
 }
 OTHER_NETWORKS = ("ucrnn-mlp", "ucrnn-gated", "ucrnn-serial")
 POSTS = 2000
@@ -213,7 +213,7 @@ CHECKS = (false_positives, power, demo, shuffled, isear, planted_gain, planted_e
 EXPERIMENTS = {
     **{run.__name__.replace("_", "-"): run for run in (*CHECKS, networks)},
     **{f"ablate-{source}": partial(ablate_recent, source) for source in RECENT},
-    **{f"compare-{source}": partial(compare_recent, source) for source in RECENT},
+    **{f"compare-{source}": partial(compare_recent, source) for source in ("douyin", "disputes")},
     **{name: _corpus(name) for name in CORPORA},
 }
 

@@ -60,7 +60,7 @@ class Steps:
         self.corpora, self.work = corpora, work
 
     def weibo_bert(self) -> None:
-        """Fine-tune a pruned XLM-RoBERTa on the labeled corpora."""
+        """Fine-tune a pruned XLM-RoBERTa. It isn't shipped: one pass only draws level with weibo."""
         recent = self.corpora.training_rows("recent/train")
         self._write("dev-third.jsonl", lambda: self._dev()[::3])
         self._write("thinned.jsonl", self._thinned)
@@ -140,7 +140,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("work", type=Path, help="where the models and all steps' results go")
-    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=["weibo-fast", "weibo"])
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     for model in options.models:

@@ -9,8 +9,6 @@ from senticli.exports import describe_counts
 from senticli.model import ModelInfo
 from senticli.posts import ATTRIBUTES
 
-_FEW_FOR_BERT = 30_000  # posts; two cores label them in about ten minutes or less
-
 
 @dataclass
 class LabelCounts:
@@ -102,6 +100,4 @@ class Summary:
                 "This model reads text only. "
                 f"One that you train could also use: {', '.join(unused)}."
             )
-        if self.model.name in ("weibo", "weibo-fast") and 0 < counts.labeled <= _FEW_FOR_BERT:
-            lines.append("--model weibo-bert is more accurate, and would take only minutes.")
         return lines

@@ -7,7 +7,7 @@ import pytest
 import senticli
 
 
-@pytest.fixture(scope="module", params=["weibo", "weibo-fast", "weibo-bert"])
+@pytest.fixture(scope="module", params=["weibo", "weibo-fast"])
 def predict(request):
     return senticli.load(request.param).predict
 
@@ -65,10 +65,10 @@ def test_script_names_and_links_change_nothing(predict, pair):
 
 
 def test_sentiment_never_contradicts_emotion(predict, labeled):
-    halves = [row["text"][:8] for row in labeled[:300]]  # cut off and mixed, many are close calls
+    halves = [row["text"][:8] for row in labeled]  # cut off and mixed, many are close calls
     rows = predict([first + second for first, second in pairwise(halves)])
     allowed = {"neutral": "neutral", "happiness": "positive"}
     allowed |= dict.fromkeys(("anger", "sadness", "fear"), "negative")
     judged = [row for row in rows if row["pred_emotion"] in allowed]
-    assert len(judged) > 250
+    assert len(judged) > 1000
     assert all(allowed[row["pred_emotion"]] == row["pred_sentiment"] for row in judged)
