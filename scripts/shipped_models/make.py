@@ -60,7 +60,7 @@ class Steps:
         self.corpora, self.work = corpora, work
 
     def weibo_bert(self) -> None:
-        """Fine-tune a pruned XLM-RoBERTa. It isn't shipped: one pass only draws level with weibo."""
+        """Fine-tune a pruned XLM-RoBERTa. It isn't shipped: one pass only ties weibo."""
         recent = self.corpora.training_rows("recent/train")
         self._write("dev-third.jsonl", lambda: self._dev()[::3])
         self._write("thinned.jsonl", self._thinned)
