@@ -27,6 +27,11 @@ def all_gone(family):
     return True
 
 
+def heed_ctrl_c():
+    """A shell starts background jobs with Ctrl-C ignored, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def finish(process, status=0):
     out, error = process.communicate(timeout=120)
     assert process.returncode == status, error
@@ -68,7 +73,7 @@ def test_ctrl_c_and_a_dead_worker_end_the_run_and_it_resumes(
 ):
     source, expected = large
     command = ("label", source, "-o", "out.jsonl", "--workers", 2)
-    process = spawn(*command, start_new_session=True)
+    process = spawn(*command, start_new_session=True, preexec_fn=heed_ctrl_c)
     underway("out.jsonl", len(expected) / 10)
     family = process.children(recursive=True)
     os.killpg(process.pid, signal.SIGINT)

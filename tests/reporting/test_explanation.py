@@ -52,5 +52,7 @@ def test_the_command(cli):
     result = cli("explain", f"{TEXT}[doge][/b]\x1b[2J", "--attr", "age=30")
     assert "sentiment: negative" in result.out and "[doge]" in result.out
     assert "\x1b" not in result.out
-    assert "doesn't read age" in result.err
+    assert "age=30" in result.out
+    text_only = cli("explain", TEXT, "--attr", "age=30", "--model", "weibo-fast")
+    assert "doesn't read age" in text_only.err
     assert cli("explain", "转发微博", "--json").json["skipped"] == "bare repost"
