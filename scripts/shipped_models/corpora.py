@@ -83,9 +83,9 @@ def teacher_label(row: Row) -> Row:
     return {"text": row["text"], **given}
 
 
-def thinned(rows: Sequence[Row], length: int) -> list[Row]:
+def thinned(rows: Sequence[Row], length: int, seed: int) -> list[Row]:
     """Keep the short posts, and of longer ones as many as cost the same time to learn."""
-    rng = random.Random(0)
+    rng = random.Random(seed)
     texts = clean([row["text"] for row in rows])
     return [
         row

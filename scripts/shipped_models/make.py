@@ -9,6 +9,7 @@ import argparse
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from attributes import complete_attributes
@@ -22,18 +23,26 @@ LABELED = ("recent/train", "smp2020/train", "brighter/train")
 TEACHER_LABELED = ("recent/teacher-labeled", "teacher-labeled")
 #: The sources in the older teacher-labeled corpus that are everyday posts, as SMP2020's are.
 EVERYDAY = ("nlpcc2013", "ocemotion", "weibo2018", "recent")
-#: weibo-bert learns every post of up to this many characters, and a share of the longer ones.
-SHORT = {"recent/train": 20, "smp2020/train": 8, "brighter/train": 30}
+#: In each of its two passes, weibo-bert learns every post of up to this many characters, and a
+#: share of the longer ones.
+SHORT = (
+    {"recent/train": 20, "smp2020/train": 8, "brighter/train": 30},
+    {"recent/train": 14, "smp2020/train": 6, "brighter/train": 30},
+)
 
 EVERY_MODEL = """
     --target sentiment --target emotion --set train.schedule=linear
     --classifier nested --set nested.groups=0:5,6,7/1:3/2:4
 """
 BERT = """
-    thinned.jsonl examples.jsonl --recipe bert --attrs none --epochs 1 --lr 0.0015
-    --validation dev-third.jsonl --set transformer.model=encoder --set nested.dropout=0.1
+    --attrs none --epochs 1 --validation dev-third.jsonl --set train.batch=32
+    --set nested.dropout=0.1
+"""
+FIRST_PASS = f"""
+    {BERT} pass-0.jsonl slang-0.jsonl --recipe bert --lr 0.0015 --set transformer.model=encoder
     --set transformer.max_tokens=96 --set transformer.frozen_layers=5
 """
+SECOND_PASS = f"{BERT} pass-1.jsonl slang-1.jsonl --from bert-0 --lr 0.0012"
 SMALL = """
     --validation dev.jsonl --set train.batch=256 --set train.balance=0 --set train.damping=0.0001
     --set nested.dropout=0.05
@@ -60,17 +69,18 @@ class Steps:
         self.corpora, self.work = corpora, work
 
     def weibo_bert(self) -> None:
-        """Fine-tune a pruned XLM-RoBERTa. It isn't shipped: one pass only ties weibo."""
-        recent = self.corpora.training_rows("recent/train")
+        """Fine-tune a pruned XLM-RoBERTa in two passes."""
         self._write("dev-third.jsonl", lambda: self._dev()[::3])
-        self._write("thinned.jsonl", self._thinned)
-        self._write("examples.jsonl", lambda: self.corpora.without_held_out(slang_posts(recent, 4)))
+        for number in range(len(SHORT)):
+            self._write(f"pass-{number}.jsonl", partial(self._thinned, number))
+            self._write(f"slang-{number}.jsonl", partial(self._slang, per_term=4 + 4 * number))
         if not (self.work / "encoder").exists():
             from encoder import save_pruned_encoder
 
             rows = self.corpora.training_rows(*LABELED, *TEACHER_LABELED)
             save_pruned_encoder(clean([row["text"] for row in rows]), self.work / "encoder")
-        self._run(f"train {BERT} {EVERY_MODEL}", "weibo-bert")
+        self._run(f"train {FIRST_PASS} {EVERY_MODEL}", "bert-0")
+        self._run(f"train {SECOND_PASS} {EVERY_MODEL}", "bert-1")
 
     def weibo_fast(self) -> None:
         """Distil character n-grams."""
@@ -103,9 +113,14 @@ class Steps:
     def _labeled(self) -> Iterator[Row]:
         return map(people_or_llm_label, self.corpora.training_rows(*LABELED))
 
-    def _thinned(self) -> Iterator[Row]:
-        for name, length in SHORT.items():
-            yield from map(people_or_llm_label, thinned(self.corpora.training_rows(name), length))
+    def _thinned(self, number: int) -> Iterator[Row]:
+        for name, length in SHORT[number].items():
+            rows = thinned(self.corpora.training_rows(name), length, seed=number)
+            yield from map(people_or_llm_label, rows)
+
+    def _slang(self, per_term: int) -> list[Row]:
+        recent = self.corpora.training_rows("recent/train")
+        return self.corpora.without_held_out(slang_posts(recent, per_term))
 
     def _taught(self) -> Iterator[Row]:
         for row in self.corpora.training_rows(*TEACHER_LABELED):
