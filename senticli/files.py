@@ -1,8 +1,10 @@
 """Whole files: where an output may go, how it gets there, and whether a file has changed."""
 
+import errno
+import tempfile
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from zlib import crc32
@@ -10,6 +12,7 @@ from zlib import crc32
 from senticli.errors import SenticliError, UsageError
 
 _IN_USE = (5, 32)  # Windows' "access denied" and "sharing violation"
+_PROBE = 8192  # bytes; a file system may keep fewer in the folder itself
 _WAITS = (0.05, 0.2, 0.5, 1, 2)  # seconds
 
 
@@ -29,7 +32,36 @@ def check_output(
             )
         if not force:
             raise SenticliError(f"'{path}' exists. Pass --force to replace it.")
+    check_writable(path)
     return path
+
+
+def check_writable(path: Path) -> None:
+    """Refuse an output that is locked, in a read-only folder or on a full disk."""
+    with writing(path):
+        if path.is_file():
+            path.open("r+b").close()
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(bytes(_PROBE))
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Blame a failure on the file that the user named, and not on some draft of it."""
+    try:
+        yield
+    except OSError as error:
+        raise unwritable(path, error) from error
+
+
+def unwritable(path: Path, error: OSError) -> SenticliError:
+    """Return the error for an output that can't be written."""
+    advice = "Free some space" if error.errno == errno.ENOSPC else "Close it if it is open in Excel"
+    return SenticliError(
+        f"{path} can't be written: {error.strerror or error}.\n"
+        f"{advice}, or choose another place with -o."
+    )
 
 
 def rename(source: Path, target: Path) -> None:
@@ -52,19 +84,27 @@ def draft_path(path: Path) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a path to write to, which takes the place of `path` once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = draft_path(path)
     try:
-        yield draft
-        rename(draft, path)
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            yield draft
+            rename(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Write a file so that a kill leaves the old one or the new one, never half of one."""
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+    write_together({path: content})
+
+
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """Write several outputs, of which none appears unless all could be written."""
+    with ExitStack() as drafts:
+        for path, content in contents.items():
+            drafts.enter_context(replacing(path)).write_bytes(content)
 
 
 def file_checksum(path: Path, size: int) -> int | None:

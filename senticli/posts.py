@@ -32,17 +32,20 @@ class Posts:
     attributes: dict[str, list[Any]] = field(default_factory=dict)
     ids: list[str | None] = field(default_factory=list)
     authors: list[str | None] = field(default_factory=list)
+    threads: list[str | None] = field(default_factory=list)  # the post that a comment answers
 
     def __post_init__(self) -> None:
         self.ids = self.ids or [None] * len(self)
         self.authors = self.authors or [None] * len(self)
+        self.threads = self.threads or [None] * len(self)
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def __getitem__(self, rows: slice) -> "Posts":
         attributes = {name: values[rows] for name, values in self.attributes.items()}
-        return Posts(self.texts[rows], attributes, self.ids[rows], self.authors[rows])
+        keys = self.ids[rows], self.authors[rows], self.threads[rows]
+        return Posts(self.texts[rows], attributes, *keys)
 
     def attribute(self, name: str) -> list[Any]:
         """Return an attribute's values, which are all None if the source lacks it."""
@@ -56,7 +59,9 @@ class Posts:
             return [values[row] for row in rows]
 
         attributes = {name: pick(values) for name, values in self.attributes.items()}
-        return Posts(pick(self.texts), attributes, pick(self.ids), pick(self.authors))
+        return Posts(
+            pick(self.texts), attributes, pick(self.ids), pick(self.authors), pick(self.threads)
+        )
 
     def extend(self, other: "Posts") -> None:
         """Append other posts. An attribute that only one side has is None on the other."""
@@ -64,6 +69,7 @@ class Posts:
         self.texts += other.texts
         self.ids += other.ids
         self.authors += other.authors
+        self.threads += other.threads
 
 
 def extend_columns(

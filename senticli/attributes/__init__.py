@@ -5,6 +5,6 @@ from senticli.attributes.counts import read_count
 from senticli.attributes.devices import brand
 from senticli.attributes.provinces import PROVINCES
 from senticli.attributes.regions import province
-from senticli.attributes.times import CHINA, read_time, zone_named
+from senticli.attributes.times import TimeContext, typed_time, zone_named
 from senticli.attributes.tokens import attribute_tokens, missing_token
 from senticli.attributes.values import COUNTS, ages, parse_cells, unparsed

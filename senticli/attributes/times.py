@@ -1,6 +1,9 @@
-"""Posting times and birthdays. Only what a value states is used: never today's date."""
+"""Posting times and birthdays. Today's date is never used: only what the file or its user says."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any
 from unicodedata import normalize
@@ -18,17 +21,27 @@ _MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)}
 _MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _OFFSET = r"(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?"
 
-#: Ways to write a day. `either` and `other` are a day and a month in an unknown order.
+#: Ways to write a day that leave no doubt.
 _DAYS = [
     re.compile(rf"(?<!\d){pattern}(?!\d)", re.ASCII)
     for pattern in (
         r"(?P<year>\d{4}) ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?)",
-        r"(?P<either>\d\d?)[-/.](?P<other>\d\d?)[-/.](?P<year>\d{4})",
         rf"{_MONTH_NAME} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
         rf"(?P<day>\d\d?)[ -]{_MONTH_NAME},?[ -](?P<year>\d{{4}})",
         r"^(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
     )
 ]
+#: Three numbers whose order only the rest of their column may show, as in 01/02/2024 or 24-1-2.
+_UNORDERED = re.compile(r"(?<![\d:.])(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?!\d)", re.ASCII)
+_FIRST_SHORT_YEAR = 6  # no microblog is older than 2006
+
+#: What pages show for recent posts. Only the time of the crawl completes it.
+_YEARLESS = re.compile(r"^\D{0,4}?(\d\d?) ?[-/月] ?(\d\d?)(?![-/.\d])", re.ASCII)
+_DAYS_AGO = {"今天": 0, "昨天": 1, "前天": 2, "today": 0, "yesterday": 1}
+_NAMED_DAY = re.compile("|".join(_DAYS_AGO))
+_SECONDS = {"秒": 1, "分": 60, "分钟": 60, "小时": 3600, "天": 86_400, "周": 604_800}
+_AGO = re.compile(rf"刚刚|(\d{{1,4}}) ?({'|'.join(_SECONDS)})前", re.ASCII)
+
 _CLOCK = re.compile(
     r"[日号]?[ ,t_]*(?:(?:星期|周). ?)?(?P<before>上午|下午|中午|晚上|凌晨)? ?"
     r"(?P<hour>\d\d?)[:时点](?P<minute>\d\d?)(?:[:分](?P<second>\d\d?)(?:[.,]\d+)?)?"
@@ -44,6 +57,53 @@ _NUMBER = re.compile(r"(\d+)(?:\.\d+)?", re.ASCII)
 
 #: Digits of a Unix time -> its ticks per second.
 _TICKS = {9: 1, 10: 1, 13: 10**3, 16: 10**6, 19: 10**9}
+
+
+@dataclass(frozen=True)
+class TimeContext:
+    """What a cell doesn't say of its time."""
+
+    zone: tzinfo = CHINA  # of a time without an offset, and of all results
+    crawled: date | None = None  # a moment or a day
+    order: str | None = None  # "mdy", "dmy" or "ymd", for the days that leave it open
+
+
+class DayOrder:
+    """Finds the order of day, month and year that fits all values of a column."""
+
+    def __init__(self, cells: Iterable[Any] = ()) -> None:
+        self._numbers: tuple[set[int], ...] = (set(), set(), set())
+        self._marks: set[str] = set()
+        self.add(cells)
+
+    def __bool__(self) -> bool:
+        """Whether any value has a day that needs an order."""
+        return bool(self._marks)
+
+    def add(self, cells: Iterable[Any]) -> None:
+        """Take in more of the column."""
+        for match in (_UNORDERED.search(cell[:40]) for cell in cells if isinstance(cell, str)):
+            if match:
+                self._marks.add(match[2])
+                for seen, number in zip(self._numbers, match.group(1, 3, 4), strict=True):
+                    seen.add(int(number))
+
+    @property
+    def order(self) -> str | None:
+        """The one order that fits, or None."""
+        if not self:
+            return None
+        first, middle, last = self._numbers
+        year_first = max(middle) <= 12 and max(last) <= 31 and min(first) >= _FIRST_SHORT_YEAR
+        # 24-1-13 is how Weibo writes a day. Elsewhere, the year is what changes least.
+        if year_first and (len(first) < len(last) or (len(first) == 1 and self._marks == {"-"})):
+            return "ymd"
+        if min(last) < _FIRST_SHORT_YEAR or (year_first and len(first) == len(last)):
+            return None
+        month_first, day_first = max(first) <= 12, max(middle) <= 12
+        if month_first and day_first:
+            return "mdy" if len(first | middle) == 1 else None
+        return "mdy" if month_first else "dmy" if day_first else None
 
 
 def zone_named(name: str | None) -> tzinfo:
@@ -64,10 +124,11 @@ def zone_named(name: str | None) -> tzinfo:
         raise UsageError(f"{guess}\nWrite a name like Asia/Shanghai, or +08:00.") from None
 
 
-def read_time(cell: Any, zone: tzinfo) -> datetime | date | None:
-    """Return a cell's moment or day in `zone`, which a time without an offset is taken to be in."""
+def read_time(cell: Any, context: TimeContext) -> datetime | date | None:
+    """Return a cell's moment, or its day if it names no hour."""
+    zone = context.zone
     try:
-        moment = _moment(cell, zone)
+        moment = _moment(cell, context)
         if moment is None or not _FIRST_YEAR <= moment.year <= _LAST_YEAR:
             return None
         if not isinstance(moment, datetime):
@@ -79,17 +140,31 @@ def read_time(cell: Any, zone: tzinfo) -> datetime | date | None:
         return None
 
 
+def typed_time(option: str, given: Any, zone: tzinfo) -> datetime | date:
+    """Return the moment or day that a user gave for an option."""
+    if (moment := read_time(str(given), TimeContext(zone))) is None:
+        raise UsageError(
+            f"{option} takes a date such as 2025-03-01 or '2025-03-01 18:00', not '{given}'."
+        )
+    return moment
+
+
+def needs_crawl_time(cell: Any) -> bool:
+    """Return whether a cell that doesn't parse is a time such as `昨天 12:25`."""
+    return read_time(cell, TimeContext(crawled=datetime(2024, 12, 31, tzinfo=CHINA))) is not None
+
+
 def read_birthday(text: str) -> date | None:
     """Return the day in `1995-03-02 双鱼座`. A day without a year is no birthday."""
     try:
         if len(text) == 5 and text.isdecimal():
             return (_EXCEL_DAY_ZERO + timedelta(int(text))).date()
-        return _day(normalize("NFKC", text).lower())[0]
+        return _day(normalize("NFKC", text).lower(), None)[0] if re.search(r"\d{4}", text) else None
     except ValueError:
         return None
 
 
-def _moment(cell: Any, zone: tzinfo) -> datetime | date | None:
+def _moment(cell: Any, context: TimeContext) -> datetime | date | None:
     if type(cell) is str and len(cell) > 15 and cell[4] == "-" and cell[13] == ":":
         try:
             return datetime.fromisoformat(cell)
@@ -97,16 +172,44 @@ def _moment(cell: Any, zone: tzinfo) -> datetime | date | None:
             pass  # it has a tail, as in "2020-06-04 23:57 来自 iPhone"
     text = cell_value(cell)
     if match := _NUMBER.fullmatch(text):
-        return _from_number(text, len(match[1]), zone)
+        return _from_number(text, len(match[1]), context.zone)
     if match := _API.fullmatch(text):
         month, dated, clock, offset, year = match.groups("")
         number = _MONTHS.get(month.lower(), 0)
         return datetime.fromisoformat(f"{year}-{number:02}-{dated:0>2} {clock}{offset}")
     text = (text if text.isascii() else normalize("NFKC", text)).lower()
-    day, end = _day(text)
-    if day and (match := _CLOCK.match(text, end)):
-        return datetime.combine(day, _clock(match))
-    return day
+    day, end = _day(text, context.order)
+    if day is None and context.crawled:
+        return _before_crawl(text, context.crawled)
+    return day and _at_clock(day, text, end)
+
+
+def _at_clock(day: date, text: str, start: int) -> datetime | date:
+    """Return the day, with the time of day if one follows it in the text."""
+    match = _CLOCK.match(text, start)
+    return datetime.combine(day, _clock(match)) if match else day
+
+
+def _before_crawl(text: str, crawled: date) -> datetime | date | None:
+    """Complete a relative time, or one without a year: the latest that isn't after the crawl."""
+    has_clock = isinstance(crawled, datetime)
+    now = crawled if isinstance(crawled, datetime) else datetime.combine(crawled, time.max)
+    if match := _AGO.search(text):
+        unit = _SECONDS.get(match[2], 0)
+        moment = now - timedelta(seconds=int(match[1] or 0) * unit)
+        return moment if has_clock and unit < _SECONDS["天"] else moment.date()
+    if match := _NAMED_DAY.search(text):
+        return _at_clock(now.date() - timedelta(_DAYS_AGO[match[0]]), text, match.end())
+    if match := _YEARLESS.match(text):
+        for year in range(now.year, now.year - 5, -1):  # 29 February may be four years back
+            with suppress(ValueError):
+                then = _at_clock(date(year, int(match[1]), int(match[2])), text, match.end())
+                if (
+                    then.timetuple()[: 5 if isinstance(then, datetime) else 3]
+                    <= now.timetuple()[:5]
+                ):
+                    return then
+    return None
 
 
 def _from_number(text: str, digits: int, zone: tzinfo) -> datetime | date | None:
@@ -120,18 +223,16 @@ def _from_number(text: str, digits: int, zone: tzinfo) -> datetime | date | None
     return datetime.fromisoformat(f"{text[:8]}T{text[8:]}") if digits in (12, 14) else None
 
 
-def _day(text: str) -> tuple[date | None, int]:
+def _day(text: str, order: str | None) -> tuple[date | None, int]:
     """Return the first day that the text names, and where it ends."""
     for pattern in _DAYS:
         if match := pattern.search(text):
-            parts = match.groupdict()
-            if "either" in parts:
-                month, day = sorted((int(parts["either"]), int(parts["other"])))
-                if month < day <= 12:
-                    break  # 01/02/2024 is in January or in February
-            else:
-                month, day = _MONTHS.get(parts["month"]) or int(parts["month"]), int(parts["day"])
-            return date(int(parts["year"]), month, day), match.end()
+            month = _MONTHS.get(match["month"]) or int(match["month"])
+            return date(int(match["year"]), month, int(match["day"])), match.end()
+    if (match := _UNORDERED.search(text)) and (order := order or DayOrder([text]).order):
+        numbers = dict(zip(order, map(int, match.group(1, 3, 4)), strict=True))
+        year = numbers["y"] + (2000 if numbers["y"] < 100 else 0)
+        return date(year, numbers["m"], numbers["d"]), match.end()
     return None, 0
 
 

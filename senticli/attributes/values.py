@@ -1,14 +1,14 @@
 """Raw columns -> typed values, as `Posts` holds them. Nothing here raises on any cell."""
 
 from collections.abc import Callable, Sequence
-from datetime import date, tzinfo
+from datetime import date
 from itertools import repeat
 from typing import Any
 
 from senticli.attributes.counts import LARGEST, read_count
 from senticli.attributes.devices import read_device
 from senticli.attributes.regions import read_location, read_place, without_caption
-from senticli.attributes.times import CHINA, read_birthday, read_time
+from senticli.attributes.times import TimeContext, read_birthday, read_time
 from senticli.cells import Memo, cell_value
 
 COUNTS = ("posts", "following", "followers", "likes", "reposts", "comments")
@@ -46,10 +46,10 @@ _READERS = {
 }
 
 
-def parse_cells(name: str, raw: Sequence[Any], zone: tzinfo = CHINA) -> list[Any]:
+def parse_cells(name: str, raw: Sequence[Any], times: TimeContext | None = None) -> list[Any]:
     """Return each cell's typed value, or None. `name` is an attribute, "birthday" or a column."""
     if name == "time":
-        return list(map(read_time, raw, repeat(zone)))
+        return list(map(read_time, raw, repeat(times or TimeContext())))
     if name in COUNTS:
         return _counts(raw)
     return _READERS.get(name, _OTHER)(raw)

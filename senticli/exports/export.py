@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from senticli import column_names
-from senticli.attributes import zone_named
 from senticli.errors import NoPostsError, SenticliError, listing, unknown
 from senticli.exports.columns import Layout, find_column, recognize_posts
 from senticli.exports.options import ReadOptions
@@ -84,7 +83,7 @@ class Export:
             decoder,
             layout,
             self.columns,
-            zone_named(options.timezone),
+            options.times,
             self._file_author(layout, options.author),
             frozenset(["author", *self._joined] if self._users else ()),
             self._unsettled(layout, chosen),

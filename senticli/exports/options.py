@@ -3,16 +3,17 @@
 import codecs
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from senticli.attributes import zone_named
+from senticli.attributes import TimeContext, typed_time, zone_named
 from senticli.errors import UsageError, unknown
 from senticli.options import Option, declared_options, pairs
 from senticli.posts import ATTRIBUTES
 
 #: What `--map` can point at a column. A birthday gives the age at posting time.
-FIELDS = ("text", "id", "author", "birthday", *ATTRIBUTES)
+FIELDS = ("text", "id", "thread", "author", "birthday", *ATTRIBUTES)
 
 _SYNONYMS = {"user": "author", "author_key": "author", "user_id": "author"}
 
@@ -54,6 +55,10 @@ class ReadOptions:
     timezone: Annotated[
         str | None, Option("Zone of times that name none; China's if unset.", "Z", panel=_PANEL)
     ] = None
+    crawled: Annotated[
+        Any,
+        Option("When the crawler ran; completes 昨天 12:25.", "TIME", typed_as=str, panel=_PANEL),
+    ] = None
     author: str | None = None  # of all posts, where a file has no such column
     find_added: Callable[[list[str]], AddedColumns] = _none_added
 
@@ -68,13 +73,21 @@ class ReadOptions:
                 raise UsageError(
                     f"There is no encoding '{self.encoding}'. Try utf-8, gb18030, big5 or utf-16."
                 ) from None
-        if self.timezone:
-            zone_named(self.timezone)
+        self.times  # noqa: B018 (it checks the zone and the time)
+
+    @cached_property
+    def times(self) -> TimeContext:
+        """What the user says of the times."""
+        zone = zone_named(self.timezone)
+        crawled = None if self.crawled is None else typed_time("--crawled", self.crawled, zone)
+        return TimeContext(zone, crawled)
 
     @property
     def given(self) -> dict[str, Any]:
         """The options that a user can set, by name."""
         given = {name: getattr(self, name) for name in declared_options(ReadOptions)}
+        if given.pop("crawled") is not None:  # stored checkpoints have no such key otherwise
+            given["crawled"] = str(self.times.crawled)
         return given | {"map": self.map or {}}
 
     @property

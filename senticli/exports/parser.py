@@ -3,12 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import tzinfo
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from senticli import column_names
-from senticli.attributes import COUNTS, ages, parse_cells, unparsed
+from senticli.attributes import COUNTS, TimeContext, ages, parse_cells, unparsed
 from senticli.cells import cell_value, post_texts
 from senticli.exports.alignment import Alignment, align, former_rows, misfits
 from senticli.exports.columns import Layout, find_column, recognize_posts
@@ -38,7 +37,7 @@ class Parser:
     decoder: Decoder
     layout: Layout
     columns: list[str]
-    zone: tzinfo
+    times: TimeContext
     file_author: str | None = None  # the author of all posts, where the file is named after one
     joined: frozenset[str] = frozenset()  # the fields that the users table is asked for
     unsettled: frozenset[str] = frozenset()  # the attributes whose key a later block may bring
@@ -136,7 +135,7 @@ class ParsedBlock:
         """Return the typed values of an attribute or a column, or None if there is none."""
         if (cells := self.raw(name)) is None:
             return None
-        parsed = parse_cells(name, cells, self._parser.zone)
+        parsed = parse_cells(name, cells, self._parser.times)
         if None in parsed:
             self.records.counts[UNPARSED + name] += len(unparsed(name, cells, parsed))
         return parsed

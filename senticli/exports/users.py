@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from senticli import column_names
-from senticli.attributes import CHINA, COUNTS, parse_cells
+from senticli.attributes import COUNTS, TimeContext, parse_cells
 from senticli.errors import SenticliError, listing
 from senticli.exports.columns import Layout, find_column, recognize_users
 from senticli.exports.options import ReadOptions
@@ -167,7 +167,7 @@ class UsersFile:
     def _parts(
         self, key: str, fields: list[str]
     ) -> Iterator[tuple[list[str | None], dict[str, list[Any]]]]:
-        parser = Parser(self._reader.decoder, self.layout, self.columns, CHINA)
+        parser = Parser(self._reader.decoder, self.layout, self.columns, TimeContext())
         for block in self._reader.blocks(None, False):
             parsed = parser.parse(block, [key, *fields])
             yield parsed.keys(key), {name: parsed.typed(name) or [] for name in fields}

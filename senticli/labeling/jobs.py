@@ -1,6 +1,5 @@
 """Which inputs go to which output, in which format."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -128,20 +127,3 @@ def check_destination(job: Job, inputs: InputFiles) -> None:
     for path in (output, meta_path(output), rejects_path(job), companion_path(output, "partial")):
         if path in inputs:
             raise UsageError(f"{path} is an input, and is never replaced. Choose another -o.")
-
-
-def check_writable(output: Path) -> None:
-    """Refuse an existing output that can't be opened for writing."""
-    try:
-        if output.exists():
-            os.close(os.open(output, os.O_RDWR))
-    except OSError as error:
-        raise unwritable(output, error) from None
-
-
-def unwritable(output: Path, error: OSError) -> SenticliError:
-    """Return the error for an output that can't be written."""
-    return SenticliError(
-        f"{output} can't be written: {error.strerror}.\n"
-        "Close it if it is open in Excel, or choose another place with -o."
-    )

@@ -1,17 +1,20 @@
 """One job from start to end: to a file that appears when it is whole, or to standard output."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from senticli import __version__
 from senticli.errors import SenticliError
 from senticli.exports import Export
+from senticli.files import check_writable
 from senticli.formats import OutputBlock, Reject, Titles, UnfitError, too_large, writer_for
 from senticli.labeling import resuming
-from senticli.labeling.jobs import STANDARD_OUTPUT, Job, check_writable, rejects_path
+from senticli.labeling.jobs import STANDARD_OUTPUT, Job, rejects_path
 from senticli.labeling.labeler import BlockOrigin, Labeler
 from senticli.labeling.meta import read_meta, stamp
 from senticli.labeling.pipeline import LabeledBlock
@@ -197,8 +200,17 @@ class LabelingRun:
             "inputs": [str(path) for path in self._job.inputs],
             "columns": self._summary.columns,
             "options": labeler.read_options,
+            **self._users_from_output(),
             "counts": self._summary.counts.to_json(),
         }
+
+    def _users_from_output(self) -> dict[str, str]:
+        """Return the way to the users table, which still holds when the project is moved."""
+        if users := self._labeler.read_options["users"]:
+            with suppress(ValueError):  # on Windows, none leads to another drive
+                way = os.path.relpath(users, self._job.output.resolve().parent)
+                return {"users_from_output": Path(way).as_posix()}
+        return {}
 
 
 def summary_of(job: Job, labeler: Labeler) -> Summary:

@@ -15,9 +15,9 @@ from zlib import crc32
 from filelock import FileLock, Timeout
 
 from senticli.errors import SenticliError
-from senticli.files import draft_path, file_checksum, rename
+from senticli.files import draft_path, file_checksum, rename, unwritable
 from senticli.formats import OutputBlock, Titles, Writer
-from senticli.labeling.jobs import Job, rejects_path, unwritable
+from senticli.labeling.jobs import Job, rejects_path
 from senticli.labeling.meta import companion_path, meta_path, read_json, write_json
 from senticli.labeling.summary import LabelCounts
 

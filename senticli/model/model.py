@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from senticli.attributes import parse_cells, zone_named
+from senticli.attributes import TimeContext, parse_cells, zone_named
 from senticli.cells import post_texts
 from senticli.errors import SenticliError, unknown
 from senticli.model import folder, inputs
@@ -93,8 +93,8 @@ class Model(ABC):
         known = dict.fromkeys([*ATTRIBUTES, *self.info.learned_attributes])
         if strange := [name for name in columns if name not in known]:
             raise unknown("attribute", strange[0], known)
-        zone = zone_named(timezone)
-        return {name: parse_cells(name, list(cells), zone) for name, cells in columns.items()}
+        times = TimeContext(zone_named(timezone))
+        return {name: parse_cells(name, list(cells), times) for name, cells in columns.items()}
 
     def trained_on(self, texts: Sequence[str]) -> np.ndarray:
         """Return which texts the model is known to have learned with their labels."""

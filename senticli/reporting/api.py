@@ -1,13 +1,12 @@
-"""`senticli.report` and `senticli.sample`."""
+"""`senticli.report`: labeled files to one page of findings."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
 from senticli import options as shared
-from senticli.errors import UsageError, unknown
 from senticli.exports import input_paths
-from senticli.files import check_output, write_atomically
+from senticli.files import check_output, write_together
 from senticli.options import Names, Option, PathName
 from senticli.pages import render
 from senticli.pages.elements import Section, Text
@@ -15,36 +14,25 @@ from senticli.progress import Listener
 from senticli.reading import read_options
 from senticli.reporting.by_group import ByGroup, breakdowns
 from senticli.reporting.checking import CodedSheet
-from senticli.reporting.counting import Counts, Moment, PostCounter, select
+from senticli.reporting.counting import Counts, PostCounter, select
 from senticli.reporting.findings import Findings, gather
 from senticli.reporting.keywords import WordsAndPosts
 from senticli.reporting.labeled_files import LabeledFiles
 from senticli.reporting.methods import RecordCounts, methods_paragraph
+from senticli.reporting.options import (
+    Dedupe,
+    LabeledInput,
+    Language,
+    Prefix,
+    Since,
+    Until,
+    UsedModel,
+)
 from senticli.reporting.over_time import OverTime
 from senticli.reporting.overview import Overview
-from senticli.reporting.sheet import MOST_DRAWN, Draw, draw_random, period_of, sheet_bytes
 from senticli.reporting.statistics import Shares
 from senticli.reporting.wording import Wording
 from senticli.reporting.workbooks import tables_bytes
-
-_PANEL = "Which posts count"
-
-LabeledInput = Annotated[Any, shared.input_files("Files that `label` wrote.")]
-Language = Annotated[str, Option("English or Chinese.", "en|zh")]
-Since = Annotated[Moment, Option("The first day or time.", "DATE", typed_as=str, panel=_PANEL)]
-Until = Annotated[Moment, Option("The last day or time.", "DATE", typed_as=str, panel=_PANEL)]
-Dedupe = Annotated[
-    str,
-    Option(
-        "What duplicates share. auto: id and text, or else author, time and text.",
-        "auto|none|A,B",
-        panel=_PANEL,
-    ),
-]
-Prefix = Annotated[str | None, Option("Of the predictions, if the file has several sets.", "P")]
-UsedModel = Annotated[
-    Any, Option("The model that labeled, if it has moved.", "NAME|DIR", typed_as=str)
-]
 
 
 @dataclass
@@ -67,16 +55,6 @@ class Report:
     methods: str
     notes: list[str]  # about what was odd in the input
     html: str = field(repr=False)
-
-
-@dataclass
-class Sample:
-    """A sheet that was written, and what it was drawn from."""
-
-    path: Path
-    drawn: int
-    counts: Counts
-    notes: list[str]
 
 
 @shared.checks_options
@@ -130,10 +108,10 @@ def report(
     sections = [analysis.section(findings, say) for analysis in analyses]
     sections.append(Section(say("methods"), [Text(paragraph, "cite")]))
     html = render(title or say("title"), sections, subtitle=_subtitle(findings, say), lang=lang)
+    files = {page_path: html.encode()} if page_path else {}
     if tables_path:
-        write_atomically(tables_path, tables_bytes(sections, say))
-    if page_path:
-        write_atomically(page_path, html.encode())
+        files[tables_path] = tables_bytes(sections, say)
+    write_together(files)
     targets, agreements = findings.targets, findings.agreements
     return Report(
         counts=findings.counts,
@@ -144,48 +122,6 @@ def report(
         notes=counter.notes,
         html=html,
     )
-
-
-@shared.checks_options
-def sample(
-    labeled: LabeledInput,
-    output: Annotated[PathName, shared.output_file("The sheet.")],
-    *,
-    n: Annotated[int, Option("How many posts.", "N", "-n")] = 300,
-    target: Annotated[Names, shared.repeated("Code only this target.", "NAME")] = (),
-    lang: Language = "en",
-    since: Since = None,
-    until: Until = None,
-    dedupe: Dedupe = "auto",
-    prefix: Prefix = None,
-    model: UsedModel = None,
-    seed: shared.Seed = 0,
-    force: shared.Force = False,
-    listener: Listener | None = None,
-    **reading: Any,
-) -> Sample:
-    """Write a sheet of `n` posts for people to code. The options are those of `senticli sample`."""
-    say = Wording(lang)
-    if not 1 <= n <= MOST_DRAWN:
-        raise UsageError(f"-n takes a number from 1 to {MOST_DRAWN:,}.")
-    source = LabeledFiles(labeled, read_options(sample, reading), prefix, model)
-    counter = PostCounter(source, select(since, until, dedupe, source.zone), listener or Listener())
-    path = check_output(output, (".xlsx",), source.inputs, force)
-    targets = [target] if isinstance(target, str) else list(target) or source.targets
-    for name in targets:
-        if name not in source.targets:
-            raise unknown("target", name, source.targets)
-
-    posts = draw_random(counter, n, seed)
-    draw = Draw(
-        {name: counter.targets[name] for name in targets},
-        seed,
-        counter.digest,
-        counter.labels_digest,
-        period_of(counter.selection),
-    )
-    write_atomically(path, sheet_bytes(posts, draw, say))
-    return Sample(path, len(posts), counter.counts, counter.notes)
 
 
 def _subtitle(findings: Findings, say: Wording) -> str:

@@ -11,7 +11,7 @@ from zlib import crc32
 
 import numpy as np
 
-from senticli.attributes import read_time
+from senticli.attributes import typed_time
 from senticli.cells import Memo, label_text, unguard_formula
 from senticli.datasets import MOST_CLASSES, find_class, fold_class, in_order
 from senticli.errors import SenticliError, UsageError
@@ -65,11 +65,7 @@ def select(since: Moment, until: Moment, dedupe: str, zone: tzinfo) -> Selection
 def _end(option: str, given: Moment, clock: time, zone: tzinfo) -> datetime | None:
     if given is None:
         return None
-    moment = read_time(str(given), zone)
-    if moment is None:
-        raise UsageError(
-            f"{option} takes a date such as 2025-03-01 or '2025-03-01 18:00', not '{given}'."
-        )
+    moment = typed_time(option, given, zone)
     return moment if isinstance(moment, datetime) else datetime.combine(moment, clock, zone)
 
 

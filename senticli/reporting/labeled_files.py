@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby
+from itertools import chain, groupby, starmap
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from senticli.attributes import zone_named
-from senticli.column_names import author_of_file
+from senticli.column_names import author_of_file, is_known
 from senticli.errors import SenticliError, UsageError, listing, unknown
 from senticli.exports import (
     Export,
@@ -93,7 +93,7 @@ class LabeledFiles:
         self.zone = zone_named(options.timezone)
         #: Every file that is read.
         self.inputs = input_paths(
-            self.paths, options.users, *(then.get("users") for then in recorded)
+            self.paths, options.users, *starmap(_users_table, self._metas.items())
         )
         self._exports = self._open(sources, options)
         self.first = next(self._exports)
@@ -174,12 +174,13 @@ class LabeledFiles:
             return given
         meta = self._metas[path]
         then = meta["options"]
-        users = then.get("users")
+        users = _users_table(path, meta)
         if given.users is None and users and not Path(users).is_file():
             self.notes.append(f"The users table {users} is gone. Name it with --users to join it.")
             users = None
         chosen = ReadOptions(then.get("text_column"), then.get("map") or {}).chosen
-        if "text" in chosen:  # it may have been a position
+        # The choice may have been a position, and a guess must not come out differently.
+        if "text" in chosen or not is_known(meta["columns"]["text"].rpartition(".")[2]):
             chosen["text"] = meta["columns"]["text"]
         users = users if given.users is None else given.users
         # Some crawlers name the file after its author, and the output may have lost that name.
@@ -187,8 +188,22 @@ class LabeledFiles:
         named = meta["columns"].get("author") == "(file name)" and not others
         author = author_of_file(first) if named else None
         return replace(
-            given, text_column=None, map=chosen | given.chosen, users=users, author=author
+            given,
+            text_column=None,
+            map=chosen | given.chosen,
+            users=users,
+            author=author,
+            crawled=given.crawled or then.get("crawled"),
         )
+
+
+def _users_table(output: Path, meta: dict[str, Any]) -> str | None:
+    """Return where the users table of an output is now. Both may have been moved together."""
+    if not (recorded := meta["options"].get("users")):
+        return None
+    beside = output.resolve().parent / PureWindowsPath(recorded).name
+    ways = [beside.parent / meta["users_from_output"]] if "users_from_output" in meta else []
+    return str(next((path for path in (*ways, Path(recorded), beside) if path.is_file()), recorded))
 
 
 def _labeled_in(path: Path) -> list[Path]:

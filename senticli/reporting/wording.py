@@ -1,6 +1,7 @@
 """The words of reports and sheets, in each language."""
 
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
@@ -18,7 +19,11 @@ class Wording:
         if lang not in LANGUAGES:
             raise unknown("language", lang, LANGUAGES)
         self.lang = lang
-        self._phrases = tomllib.loads((files(__package__) / f"{lang}.toml").read_text("utf-8"))
+        self._phrases: dict[str, dict[str, str]] = defaultdict(dict)
+        for file in files(__package__).iterdir():  # en.toml, and each PART.en.toml
+            if file.name.split(".")[-2:] == [lang, "toml"]:
+                for table, words in tomllib.loads(file.read_text("utf-8")).items():
+                    self._phrases[table] |= words
 
     def __call__(self, key: str, /, **values: Any) -> str:
         return self._phrases["phrases"][key].format(**values)

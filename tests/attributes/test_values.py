@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from senticli.attributes.times import zone_named
+from senticli.attributes.times import TimeContext, zone_named
 from senticli.attributes.tokens import attribute_tokens
 from senticli.attributes.values import ages, parse_cells, unparsed
 from senticli.cells import Memo
@@ -15,7 +15,7 @@ from senticli.posts import ATTRIBUTES
 
 
 def read(name, cells, *zone):
-    return dict(zip(cells, parse_cells(name, list(cells), *zone), strict=True))
+    return dict(zip(cells, parse_cells(name, list(cells), TimeContext(*zone)), strict=True))
 
 
 def test_counts_in_every_spelling():
@@ -80,7 +80,7 @@ def test_the_zone_is_china_unless_the_value_or_the_option_says_otherwise():
     }
     for name in ("America/New_York", "america/new_york", "-05:00", "UTC-5"):
         naive, stated = parse_cells(
-            "time", ["2025-01-01 08:00", "2025-01-01T13:00Z"], zone_named(name)
+            "time", ["2025-01-01 08:00", "2025-01-01T13:00Z"], TimeContext(zone_named(name))
         )
         assert naive == stated == datetime(2025, 1, 1, 13, tzinfo=UTC)
         assert naive.hour == stated.hour == 8
