@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from senticli import __version__
 from senticli.errors import SenticliError
@@ -18,6 +19,14 @@ class Branch:
 
     settings: dict[str, Any]
     state: dict[str, Any] = field(default_factory=dict)  # its encoder's
+
+
+@dataclass
+class OutOfFold:
+    """A target's predictions for training posts, each by the fold model that didn't see it."""
+
+    hashes: list[int]  # of the posts, by `text_hashes`
+    probabilities: list[list[float]]  # [posts, classes]
 
 
 @dataclass
@@ -35,6 +44,7 @@ class Manifest:
     provenance: dict[str, Any] = field(default_factory=dict)
     default_attributes: list[str] | None = None  # those read without --attrs; None for all
     quantized: bool = False  # whether it labels with integer matrices
+    out_of_fold: dict[str, OutOfFold] = field(default_factory=dict)  # by target, if cross-fitted
     checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 of the other files
     fingerprint: str = ""  # of model.json as it was read, and so of the whole model
 
@@ -47,6 +57,16 @@ class Manifest:
     def chinese(self) -> bool:
         """Whether it was trained on Chinese, and so skips other languages."""
         return bool(self.preparation["chinese"])
+
+    def held_out_probabilities(self, hashes: np.ndarray) -> dict[str, np.ndarray]:
+        """Return each target's out-of-fold probabilities for posts, or zeros where it has none."""
+        result = {}
+        for target, classes in self.targets.items():
+            stored = self.out_of_fold.get(target, OutOfFold([], []))
+            known = dict(zip(stored.hashes, stored.probabilities, strict=True))
+            rows = [known.get(key, [0.0] * len(classes)) for key in hashes.tolist()]
+            result[target] = np.array(rows, np.float32).reshape(len(hashes), len(classes))
+        return result
 
     def to_bytes(self) -> bytes:
         """Return the content of `model.json`."""
@@ -72,6 +92,10 @@ class Manifest:
             whole = manifest.targets and manifest.targets.keys() == manifest.temperatures.keys()
             if not whole or not {"attributes", "chinese"} <= manifest.preparation.keys():
                 raise ValueError
+            for target, stored in manifest.out_of_fold.items():
+                shape = (len(stored.hashes), len(manifest.targets[target]))
+                if np.shape(stored.probabilities) != shape:
+                    raise ValueError
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise damaged(name, "its model.json can't be read") from error
         return manifest
