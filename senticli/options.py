@@ -126,6 +126,10 @@ AttributeChoice = Annotated[
     Names | None,
     Option("Attributes to read; the model's choice if unset.", "A,B|all|none", typed_as=str),
 ]
+#: A file, a table in memory, or a `Codebook`.
+CodebookFile = Annotated[
+    Any, Option("A table of targets, classes and their definitions.", "FILE", typed_as=Path)
+]
 Device = Annotated[str, Option("Where the network runs.", "cpu|cuda")]
 Seed = Annotated[int, Option("Seed of all random choices.", "N", least=0)]
 WorkerCount = Annotated[int | None, Option("Processes; one a core if unset.", "N", least=1)]
