@@ -1,0 +1,141 @@
+"""Turns: lasting changes in the level of a class, by day or, in a short event, by hour."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+
+import numpy as np
+
+from senticli.reporting.breakdown import Targets
+from senticli.reporting.change_points import LEAST_CHANGE, MOST_CHANGES, find_changes
+from senticli.reporting.hashes import name_hashes, text_hashes
+from senticli.reporting.labeled_posts import LabeledPosts
+from senticli.reporting.steps import has_hour, step_start
+
+__all__ = ["LEAST_CHANGE", "MOST_TURNS", "SHORTEST_PHASE", "Turn", "TurnCounter"]
+
+MOST_TURNS = MOST_CHANGES
+SHORTEST_PHASE = {"day": 3, "hour": 6}  # in steps that have posts
+
+_SHORT_EVENT = 7  # days
+_STRAYS = 0.01  # of the posts, at either end
+_MOST_POSTS = 500_000  # that are kept; beyond that, the busiest days are sampled
+_POST = np.dtype([("slot", "i4"), ("text", "u4"), ("author", "u4"), ("outcome", "i4")])
+
+
+@dataclass
+class Turn:
+    """The start of a new phase, and the class whose change marks it."""
+
+    time: datetime
+    step: str  # "day" or "hour"
+    target: str
+    name: str  # of the class
+    before: float  # its share in the phases on either side, with copies and bursts counted once
+    after: float
+
+
+class TurnCounter:
+    """Counts posts so that in each step, a text counts once and so does an author."""
+
+    def __init__(self) -> None:
+        self._parts = [np.empty(0, _POST)]
+        self._size = 0
+        self._outcomes: dict[tuple[str, ...], int] = defaultdict(count().__next__)
+
+    def add(self, batch: LabeledPosts, slots: Sequence[int | None]) -> None:
+        """Take in the dated posts of a batch, given each post's slot in time."""
+        if not any(slots):
+            return
+        posts = np.empty(len(batch), _POST)
+        posts["slot"] = [slot or 0 for slot in slots]
+        posts["text"] = text_hashes(batch.posts.texts)
+        posts["author"] = name_hashes(batch.posts.authors)
+        posts["outcome"] = list(map(self._outcomes.__getitem__, batch.outcomes))
+        self._parts.append(posts[posts["slot"] > 0])
+        self._size += len(self._parts[-1])
+        if self._size > 2 * _MOST_POSTS:
+            self._parts = [_thinned(np.concatenate(self._parts))]
+            self._size = len(self._parts[0])
+
+    def turns(self, targets: Targets) -> list[Turn]:
+        """Return the turns in order of time. All targets share them."""
+        posts = np.concatenate(self._parts)
+        if not len(posts):
+            return []
+        step = _fitting_step(posts["slot"])
+        starts, rows = _steps_of(posts["slot"], step)
+        kept = _once(posts, rows)
+        tables = []
+        for position, classes in enumerate(targets.values()):
+            columns = np.array([classes.index(outcome[position]) for outcome in self._outcomes])
+            table = np.zeros((len(starts), len(classes)))
+            np.add.at(table, (rows[kept], columns[posts["outcome"][kept]]), 1)
+            tables.append(table)
+        names = list(targets)
+        return [
+            Turn(
+                starts[change.row],
+                step,
+                names[change.table],
+                targets[names[change.table]][change.column],
+                change.before,
+                change.after,
+            )
+            for change in find_changes(tables, SHORTEST_PHASE[step])
+        ]
+
+
+def _fitting_step(slots: np.ndarray) -> str:
+    """Return "hour" for an event of a few days whose posts have a time of day, or else "day"."""
+    present, sizes = np.unique(slots, return_counts=True)
+    reach = np.cumsum(sizes) / len(slots)
+    first, last = (
+        step_start(int(present[at]), "day") for at in reach.searchsorted([_STRAYS, 1 - _STRAYS])
+    )
+    assert first and last
+    timed = sizes[list(map(has_hour, present.tolist()))].sum() >= (1 - _STRAYS) * len(slots)
+    return "hour" if timed and (last - first).days < _SHORT_EVENT else "day"
+
+
+def _steps_of(slots: np.ndarray, step: str) -> tuple[list[datetime], np.ndarray]:
+    """Return the starts of the steps that have posts, and each post's step, or -1 for none."""
+    present, inverse = np.unique(slots, return_inverse=True)
+    homes = [step_start(slot, step) for slot in present.tolist()]
+    starts = sorted(set(filter(None, homes)))
+    rows = {start: row for row, start in enumerate(starts)}
+    return starts, np.array([rows[home] if home else -1 for home in homes])[inverse]
+
+
+def _pairs(rows: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    """Return one number for each step and hash, which sorts by step and then by hash."""
+    return rows.astype(np.int64) << 32 | hashes
+
+
+def _once(posts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Return the positions of one post for each text in a step, and of those, for each author.
+
+    The text's hash picks an author's post, so the order of the file doesn't.
+    """
+    kept = np.unique(_pairs(rows, posts["text"]), return_index=True)[1]
+    kept = kept[rows[kept] >= 0]
+    authors = posts["author"][kept]
+    first = authors == 0
+    first[np.unique(_pairs(rows[kept], authors), return_index=True)[1]] = True
+    return kept[first]
+
+
+def _thinned(posts: np.ndarray) -> np.ndarray:
+    """Return about `_MOST_POSTS` posts: all of a quiet day, and a random part of a busy one."""
+    posts = posts[np.unique(_pairs(posts["slot"], posts["text"]), return_index=True)[1]]
+    _, days = _steps_of(posts["slot"], "day")
+    sizes = np.bincount(days)
+    most = sizes.max()
+    while np.minimum(sizes, most).sum() > _MOST_POSTS and most > 1:
+        most = int(0.9 * most)
+    # By hash and not by position: a day's later posts must not push out its earlier ones.
+    order = np.argsort(_pairs(days, posts["text"]), kind="stable")
+    ranks = np.arange(len(posts)) - (np.cumsum(sizes) - sizes)[days[order]]
+    return posts[order[ranks < most]]
