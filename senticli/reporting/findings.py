@@ -79,14 +79,13 @@ def gather(
     """Read the posts once, and give each batch to every analysis."""
     overall, over_time = GroupCounter(), GroupCounter()
     sample, random = Reservoir(_SAMPLE), np.random.default_rng(seed)
-    for batch in counter.batches(name for analysis in analyses for name in analysis.attributes):
+    attributes = [name for analysis in analyses for name in analysis.attributes]
+    for batch in counter.batches(attributes, sheet.find if sheet else None):
         overall.add([0] * len(batch), batch.outcomes)
         over_time.add(slots(batch.posts.attribute("time")), batch.outcomes)
         sample.offer(batch, random.random(len(batch)))
         for analysis in analyses:
             analysis.add(batch)
-        if sheet:
-            sheet.find(batch)
 
     targets, posts = counter.targets, sample.posts()
     return Findings(

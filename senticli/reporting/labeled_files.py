@@ -1,12 +1,14 @@
 """Files that `label` wrote, read as it read their inputs: OUT.meta.json says how."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, starmap
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, Literal
 
 from senticli.attributes import zone_named
+from senticli.codebook import Codebook
 from senticli.column_names import author_of_file, is_known
 from senticli.errors import SenticliError, UsageError, listing, unknown
 from senticli.exports import (
@@ -19,10 +21,11 @@ from senticli.exports import (
     open_exports,
 )
 from senticli.fields import CONFIDENCE, PREFIX, PROBABILITY, SKIPPED, find_prefixes
-from senticli.formats import SUFFIXES, suffix
-from senticli.labeling import meta_path, read_meta
+from senticli.hookspecs import NamedModel
+from senticli.labeling import read_meta
 from senticli.model import find_model
 from senticli.registry import BUILTIN, registry
+from senticli.reporting.folders import labeled_in, refuse_unlabeled, repeated_outputs
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class ModelRecord:
     targets: dict[str, list[str]] = field(compare=False)
     attributes: list[str] = field(compare=False)
     place: Any = field(compare=False)  # what `load` finds it by
+    codebook: Codebook | None = field(default=None, compare=False)  # that an LLM was given
 
     @classmethod
     def at(cls, place: Any) -> "ModelRecord":
@@ -45,11 +49,18 @@ class ModelRecord:
     @property
     def is_shipped(self) -> bool:
         """Whether it came with this or an earlier release, and so learned from no user's sheet."""
-        return self.place in registry().names("model", BUILTIN)
+        spec = self._spec
+        return spec is not None and spec.name in registry().names("model", BUILTIN)
+
+    @property
+    def _spec(self) -> NamedModel | None:
+        return registry().model(self.place) if isinstance(self.place, str) else None
 
     @property
     def is_at_hand(self) -> bool:
-        """Whether the same model is still where it was."""
+        """Whether the same model is still where it was. An LLM is never asked."""
+        if self.is_shipped and self._spec and self._spec.build:
+            return False
         try:
             return ModelRecord.at(self.place) == self
         except SenticliError:
@@ -70,7 +81,11 @@ class PredictionColumns:
 
 
 class LabeledFiles:
-    """Labeled files or a labeled DataFrame, with the models and options that made them."""
+    """Labeled files or a labeled DataFrame, with the models and options that made them.
+
+    With `labels="optional"`, exports that have no labels serve too, and `targets` is then empty.
+    With `labels="ignored"`, it is empty in any case.
+    """
 
     def __init__(
         self,
@@ -78,13 +93,33 @@ class LabeledFiles:
         options: ReadOptions,
         prefix: str | None = None,
         model: Any = None,
+        labels: Literal["required", "optional", "ignored"] = "required",
     ) -> None:
-        given = as_paths(sources)
-        self.paths = find_inputs(chain(*map(_labeled_in, given))) if given else []
+        given = as_paths(sources) or []
+        folders = {path: labeled_in(path) for path in given if path.is_dir()}
+        bare = [folder for folder, files in folders.items() if not files]
+        if bare and labels == "required":
+            raise SenticliError(
+                f"The folder {bare[0]} holds no labeled files. Run `senticli label` first."
+            )
+        files = chain(*(folders.get(path, [path]) for path in given))
+        self.paths = find_inputs(files)
+        self._bare, self._labels = bare, labels
         self.notes: list[str] = []
         self._prefix = prefix
         self._metas = {path: meta for path in self.paths if (meta := read_meta(path))}
-        self.rejected = sum(meta["counts"]["rejected"] for meta in self._metas.values())
+        for folder, outputs in folders.items():
+            if outputs:
+                refuse_unlabeled(folder, {path: self._metas.get(path, {}) for path in outputs})
+        #: The outputs whose inputs are in other outputs too. All their records are duplicates.
+        self.repeats = repeated_outputs(self._metas)
+        if self.repeats:
+            names = listing((path.name for path in self.repeats), most=3)
+            self.notes.append(
+                f"An input was labeled twice, so these hold only duplicates: {names}."
+            )
+        counted = (meta for path, meta in self._metas.items() if path not in self.repeats)
+        self.rejected = sum(meta["counts"]["rejected"] for meta in counted)
         self.models = self._models(model)
 
         recorded = [meta["options"] for meta in self._metas.values()]
@@ -93,7 +128,10 @@ class LabeledFiles:
         self.zone = zone_named(options.timezone)
         #: Every file that is read.
         self.inputs = input_paths(
-            self.paths, options.users, *starmap(_users_table, self._metas.items())
+            self.paths,
+            find_inputs(bare),
+            options.users,
+            *starmap(_users_table, self._metas.items()),
         )
         self._exports = self._open(sources, options)
         self.first = next(self._exports)
@@ -105,6 +143,8 @@ class LabeledFiles:
 
     def fields(self, export: Export) -> PredictionColumns:
         """Return the columns of a file that hold predictions."""
+        if self._labels == "ignored":
+            return PredictionColumns({}, SKIPPED)
         meta = self._metas.get(export.path or Path(), {})
         prefix = self._prefix if self._prefix is not None else meta.get("prefix")
         prefix = _guess_prefix(export) if prefix is None else prefix
@@ -112,12 +152,24 @@ class LabeledFiles:
         targets = [name for name in names if name + CONFIDENCE in names] or [
             name for name in names if prefix and name != SKIPPED and PROBABILITY not in name
         ]
-        if not targets:
+        if not targets and (self._labels == "required" or self._prefix is not None):
             raise SenticliError(
                 f"{export.name} has no labels, such as {prefix}sentiment. Run `senticli label` "
                 f"first, or pass --prefix.\nIts columns: {listing(export.columns)}."
             )
         return PredictionColumns({target: prefix + target for target in targets}, prefix + SKIPPED)
+
+    def is_edited(self, export: Export, records: int, classes: dict[str, Counter[str]]) -> bool:
+        """Return whether a file has other numbers of records and labels than `label` wrote."""
+        meta = self._metas.get(export.path or Path())
+        if not meta:
+            return False
+        written = meta["counts"]["classes"] if self._prefix in (None, meta["prefix"]) else {}
+        return records != meta["counts"]["records"] or any(
+            classes[target][name] != count
+            for target in classes
+            for name, count in written.get(target, {}).items()
+        )
 
     def column(self, name: str, other_choices: Iterable[str]) -> str:
         """Return the column of the posts, or of their users table, that a user means."""
@@ -137,14 +189,15 @@ class LabeledFiles:
 
     def _models(self, named: Any) -> list[ModelRecord]:
         models = []
-        for meta in self._metas.values():
-            if self._prefix in (None, meta["prefix"]):
+        for path, meta in self._metas.items():
+            if self._prefix in (None, meta["prefix"]) and path not in self.repeats:
                 model = meta["model"]
                 place = model.get("path") or model["name"]
                 name = PureWindowsPath(place).name if "path" in model else place
                 facts = (model["fingerprint"], name, model["targets"], model["attributes"])
-                models.append(ModelRecord(*facts, place))
-        if named is not None:
+                codebook = Codebook.from_rows(model["codebook"]) if "codebook" in model else None
+                models.append(ModelRecord(*facts, place, codebook))
+        if named is not None and not any(m.codebook and m.place == named for m in models):
             chosen = ModelRecord.at(named)
             if chosen in models:  # it has moved, and the files say which attributes it read
                 models.insert(0, replace(models[models.index(chosen)], place=named))
@@ -160,14 +213,17 @@ class LabeledFiles:
     def _open(self, sources: Any, options: ReadOptions) -> Iterator[Export]:
         # Files that are read alike share one copy of the users table.
         runs = groupby(self.paths, lambda path: self._options(path, options))
+        groups: list[tuple[Any, ReadOptions]] = [(list(paths), alike) for alike, paths in runs]
+        if self._bare or not self.paths:
+            groups.append((self._bare or sources, options))
         found = False
-        for alike, paths in runs if self.paths else [(options, None)]:
-            for export in open_exports(list(paths) if paths else sources, alike):
+        for paths, alike in groups:
+            for export in open_exports(paths, alike, self.notes.append):
                 if not export.empty:
                     found = True
                     yield export
         if not found:
-            raise SenticliError("The labeled input holds no posts.")
+            raise SenticliError("The input holds no posts.")
 
     def _options(self, path: Path, given: ReadOptions) -> ReadOptions:
         if path not in self._metas:
@@ -204,17 +260,6 @@ def _users_table(output: Path, meta: dict[str, Any]) -> str | None:
     beside = output.resolve().parent / PureWindowsPath(recorded).name
     ways = [beside.parent / meta["users_from_output"]] if "users_from_output" in meta else []
     return str(next((path for path in (*ways, Path(recorded), beside) if path.is_file()), recorded))
-
-
-def _labeled_in(path: Path) -> list[Path]:
-    """Return the labeled files in a folder, or a file by itself."""
-    if not path.is_dir():
-        return [path]
-    files = sorted(file for file in path.rglob("*") if suffix(file) in SUFFIXES)
-    named = (file for file in files if file.name.partition(".labeled")[2] in SUFFIXES)
-    if found := sorted({*named, *(file for file in files if meta_path(file).is_file())}):
-        return found
-    raise SenticliError(f"The folder {path} holds no labeled files. Run `senticli label` first.")
 
 
 def _guess_prefix(export: Export) -> str:

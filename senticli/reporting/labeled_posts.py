@@ -22,6 +22,7 @@ class LabeledPost:
     attributes: dict[str, Any]
     labels: dict[str, str]
     confidence: dict[str, float]
+    thread: str | None = None
 
 
 @dataclass
@@ -40,6 +41,20 @@ class LabeledPosts:
     def outcomes(self) -> list[tuple[str, ...]]:
         """Each post's class in every target."""
         return list(zip(*self.labels.values(), strict=True))
+
+    @cached_property
+    def outcome_codes(self) -> tuple[list[tuple[str, ...]], np.ndarray]:
+        """The distinct outcomes, and each post's index among them."""
+        indices = {outcome: at for at, outcome in enumerate(dict.fromkeys(self.outcomes))}
+        return list(indices), np.fromiter(map(indices.__getitem__, self.outcomes), np.intp)
+
+    @cached_property
+    def author_keys(self) -> np.ndarray:
+        """A key for each post's author. A post without one is its own author."""
+        named = np.array([author is not None for author in self.posts.authors], bool)
+        keys = self.keys.copy()
+        keys[named] = keys_of(author for author in self.posts.authors if author is not None)
+        return keys
 
     def where(self, kept: np.ndarray) -> "LabeledPosts":
         """Return the posts for which `kept` is true."""
@@ -63,6 +78,7 @@ class LabeledPosts:
             {name: values[row] for name, values in self.posts.attributes.items()},
             {target: labels[row] for target, labels in self.labels.items()},
             {target: float(values[row]) for target, values in self.confidence.items()},
+            self.posts.threads[row],
         )
 
 
@@ -108,12 +124,18 @@ class KeySet:
     def __init__(self) -> None:
         self._runs: list[np.ndarray] = []
 
+    def holds(self, keys: np.ndarray) -> np.ndarray:
+        """Return which keys are in the set."""
+        found = np.zeros(len(keys), bool)
+        for run in self._runs:
+            found |= run.take(np.searchsorted(run, keys), mode="clip") == keys
+        return found
+
     def add(self, keys: np.ndarray) -> np.ndarray:
         """Add keys, and return which of them occur here for the first time."""
         fresh, rows = np.unique(keys, return_index=True)
-        for run in self._runs:
-            absent = run.take(np.searchsorted(run, fresh), mode="clip") != fresh
-            fresh, rows = fresh[absent], rows[absent]
+        absent = ~self.holds(fresh)
+        fresh, rows = fresh[absent], rows[absent]
         while self._runs and len(self._runs[-1]) <= 2 * len(fresh):
             fresh = np.concatenate([self._runs.pop(), fresh])
             fresh.sort(kind="stable")  # quick on two sorted halves

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from senticli import options as shared
-from senticli.options import Option
+from senticli.options import Names, Option
 from senticli.reporting.counting import Moment
 
 _PANEL = "Which posts count"
@@ -12,6 +12,12 @@ LabeledInput = Annotated[Any, shared.input_files("Files that `label` wrote.")]
 Language = Annotated[str, Option("English or Chinese.", "en|zh")]
 Since = Annotated[Moment, Option("The first day or time.", "DATE", typed_as=str, panel=_PANEL)]
 Until = Annotated[Moment, Option("The last day or time.", "DATE", typed_as=str, panel=_PANEL)]
+Match = Annotated[
+    Names | None, Option("Only posts with one of these words.", "A,B", typed_as=str, panel=_PANEL)
+]
+Exclude = Annotated[
+    Names | None, Option("No post with one of these words.", "A,B", typed_as=str, panel=_PANEL)
+]
 Dedupe = Annotated[
     str,
     Option(

@@ -2,25 +2,28 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
 from itertools import zip_longest
 from typing import Any
 
-import numpy as np
+import msgspec
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range_abs
 from xlsxwriter.worksheet import Worksheet
 
+from senticli.codebook import HEADERS, Codebook, Row
 from senticli.datasets import DRAW, KEY, find_class
-from senticli.posts import ATTRIBUTES
+from senticli.errors import SenticliError
 from senticli.reporting.counting import PostCounter, Selection
-from senticli.reporting.labeled_posts import LabeledPost, Reservoir, keys_of
-from senticli.reporting.wording import Wording
+from senticli.reporting.labeled_posts import LabeledPost, keys_of
+from senticli.reporting.wording import LANGUAGES, Wording
 from senticli.reporting.workbooks import new_workbook, write_row
 
 ROW = "row"
-MOST_DRAWN = 100_000
+FORMAT = 2
+#: The sheet's own columns, whose names no target can have.
+OWN_COLUMNS = (ROW, "text", KEY, DRAW)
 
 _KIND = "random"  # of every draw; format 1 records it
 
@@ -36,40 +39,43 @@ class Draw:
     posts: int  # the digests of the counter
     labels: int
     period: list[str | None]
-    format: int = 1  # of the sheet
+    format: int = 1  # of the sheet; the fields below came with format 2
+    size: int | None = None  # how many posts the digest is of
+    match: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, counter: PostCounter, targets: dict[str, list[str]], seed: int) -> "Draw":
+        """Describe a draw from the posts that a counter has read."""
+        chosen = counter.selection
+        return cls(
+            targets=targets,
+            seed=seed,
+            posts=counter.eligible.digest,
+            labels=counter.labels_digest,
+            period=[end.isoformat() if end else None for end in (chosen.since, chosen.until)],
+            format=FORMAT,
+            size=counter.eligible.size,
+            match=list(chosen.match),
+            exclude=list(chosen.exclude),
+        )
 
     @classmethod
     def parse(cls, cell: Any) -> "Draw | None":
         """Read the hidden cell that records a random draw, or return None."""
         try:
             fields = json.loads(cell)
-            return cls(**fields) if fields.pop("kind") == _KIND else None
+            if fields.get("format", 1) > FORMAT:
+                raise SenticliError("The checked sheet is from a newer senticli. Upgrade senticli.")
+            return msgspec.convert(fields, cls) if fields["kind"] == _KIND else None
         except (ValueError, TypeError, KeyError, AttributeError):
             return None
 
-    def covers(self, selection: Selection) -> bool:
-        """Return whether the period of a selection lies within that of the draw."""
+    @property
+    def selection(self) -> Selection:
+        """The period and the words that the posts were drawn by."""
         since, until = (datetime.fromisoformat(end) if end else None for end in self.period)
-        return (not since or bool(selection.since and selection.since >= since)) and (
-            not until or bool(selection.until and selection.until <= until)
-        )
-
-
-def draw_random(counter: PostCounter, count: int, seed: int) -> list[LabeledPost]:
-    """Draw posts in random order, so that the first rows alone are a random sample too."""
-    models = counter.labeled.models
-    # Another model gets another draw: it may have been trained on the one before.
-    fingerprints = keys_of(model.fingerprint for model in models).tolist()
-    random, drawn = np.random.default_rng([seed, *fingerprints]), Reservoir(count)
-    attributes = [*ATTRIBUTES, *(name for model in models for name in model.attributes)]
-    for batch in counter.batches(attributes):
-        drawn.offer(batch, random.random(len(batch)))
-    return drawn.posts()
-
-
-def period_of(selection: Selection) -> list[str | None]:
-    """Return the two ends of a selection's period, as a draw records them."""
-    return [end.isoformat() if end else None for end in (selection.since, selection.until)]
+        return Selection(since, until, None, tuple(self.match), tuple(self.exclude))
 
 
 def written_key(key: Any) -> str:
@@ -77,13 +83,18 @@ def written_key(key: Any) -> str:
     return f"k{int(key):016x}"  # with a letter, or a spreadsheet may take it for a number
 
 
-def sheet_bytes(posts: Sequence[LabeledPost], draw: Draw, say: Wording) -> bytes:
-    """Return the workbook for coders: a row for each post, drop-downs and a guide."""
+def sheet_bytes(
+    posts: Sequence[LabeledPost], draw: Draw, codebook: Codebook, say: Wording
+) -> bytes:
+    """Return the workbook for coders: a row for each post, drop-downs, a guide and definitions."""
     hidden = _hidden_columns(posts, draw)
     choices = {target: _choices(classes, say) for target, classes in draw.targets.items()}
     with new_workbook() as (workbook, content):
         sheet = workbook.add_worksheet(_KIND)
-        guide = _add_guide(workbook, choices, say)
+        definitions = _definitions(codebook, draw.targets, choices)
+        guide = _add_guide(workbook, choices, bool(definitions), say)
+        if definitions:
+            _add_definitions(workbook, definitions, say)
         cell = {"valign": "top", "bottom": 1, "bottom_color": "#e4e7eb"}
         last, end = 1 + len(choices), 1 + len(choices) + len(hidden)
         sheet.set_column(0, 0, 6, workbook.add_format(cell | {"align": "left"}))
@@ -135,11 +146,38 @@ def _choices(classes: list[str], say: Wording) -> list[str]:
     return names if [find_class(name, classes) for name in names] == classes else classes
 
 
-def _add_guide(workbook: Workbook, choices: dict[str, list[str]], say: Wording) -> Worksheet:
+def _definitions(
+    codebook: Codebook, targets: dict[str, list[str]], choices: dict[str, list[str]]
+) -> list[Row]:
+    """Return the codebook's rows for a sheet's targets, with the drop-downs' class names."""
+    rows = []
+    for target, name, definition in codebook.rows():
+        if set(targets.get(target, ())) == set(codebook.targets[target]):
+            shown = choices[target][targets[target].index(name)] if name else ""
+            rows.append((target, shown, definition))
+    return rows
+
+
+def _add_definitions(workbook: Workbook, rows: list[Row], say: Wording) -> None:
+    page = workbook.add_worksheet(say("sheet_definitions"))
+    wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
+    page.set_column(0, 1, 18, wrapped)
+    page.set_column(2, 2, 90, wrapped)
+    header = HEADERS[LANGUAGES.index(say.lang)]
+    write_row(page, 0, header, workbook.add_format({"bold": True, "bottom": 1}))
+    for number, row in enumerate(rows, 1):
+        write_row(page, number, row)
+
+
+def _add_guide(
+    workbook: Workbook, choices: dict[str, list[str]], has_definitions: bool, say: Wording
+) -> Worksheet:
     guide = workbook.add_worksheet(say("sheet_guide"))
     guide.set_column(0, 0, 90, workbook.add_format({"text_wrap": True, "valign": "top"}))
     guide.set_column(1, len(choices), 16, options={"hidden": True})
     lines = [say("guide_pick"), say("guide_random"), say("guide_save")]
+    if has_definitions:
+        lines.insert(1, say("guide_definitions", page=say("sheet_definitions")))
     lines += [
         say("guide_classes", target=say.heading(target), classes=say.listed(names))
         for target, names in choices.items()
