@@ -1,66 +1,186 @@
-"""What crawlers and people call each field. In every list, the better source comes first.
+"""What the name of a column says that it holds. `exports/columns.py` asks the values to confirm it.
 
-Letter case, spaces, dots, hyphens and inner underscores don't count: `user_id` is also `user.id`,
-`user._id`, `UserID` and `User id`.
+People make up names, so a name is read by its parts: whose value it is, and then which, as in
+评论 + 用户 + 粉丝数 or video + like + count. A name with any other part means nothing here, which
+keeps 源微博点赞数 and crawl_time out. Letter case, spaces, dots, hyphens and inner underscores
+don't count.
 """
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 from unicodedata import normalize
 
-_POST = {
-    "text": """text_raw full_text text 微博正文 正文 微博中文内容 微博内容 微博文本 博文 博文内容
-        博文正文 发布内容 content content_text 评论内容 评论正文 评论文本 comment_text
-        comment_content 回复内容 文本 文本内容 帖子内容 笔记内容 推文 推文内容 弹幕内容 post_text
-        post_content weibo_text weibo_texts weibo_content weibo_cont tweet_text raw_content
-        review_text 微博內容 評論內容""",
-    "id": """comment_id 评论id idstr id_str id _id mid 微博id weibo_id note_id aweme_id video_id
-        tweet_id post_id content_id 博文id 帖子id mblogid bid""",
-    "time": """完整日期 full_created_at create_date_time 评论发布时间 评论时间 comment_time time
-        created_at 发布时间 微博发布时间 发文时间 发博时间 博文发布时间 发表时间 发帖时间
-        publish_time published_at post_time create_time created_time 创建时间 datetime timestamp
-        时间 日期 发布日期 评论日期 date publish_date 發布時間 发布于""",
-    "place": """place place.full_name geo.full_name geo.detail.title 发布位置 位置 微博位置 签到地点
-        发布地点 地点 publish_place geo geo.coordinates""",
-    "device": """device 发布工具 工具 发布设备 设备 发布终端 客户端 来自 publish_tool tool source
-        微博来源 来源""",
-    "likes": """likes 评论获赞数 评论点赞数 comment_like_count 点赞数 点赞量 点赞 获赞数 赞 赞数
-        博文点赞 微博点赞数 attitudes_count like_count like_counts liked_count likes_count like_num
-        up_num digg_count favorite_count voteup_count public_metrics.like_count like 點讚數""",
-    "reposts": """reposts 转发数 转发量 转发 博文转发 微博转发数 分享数 reposts_count repost_count
-        repost_num retweet_num retweet_count retweets shared_count share_count shares
-        public_metrics.retweet_count 轉發數""",
-    "comments": """comments 评论数 评论量 评论 博文评论 微博评论数 回复数 comments_count
-        comment_count comment_num sub_comment_count reply_count replies total_number
-        public_metrics.reply_count comment 評論數""",
-}
 
-#: Fields of the author. Each name also counts after one of `_AUTHORS`, as in `user.gender`.
-_AUTHOR = {
-    "nickname": "昵称 screen_name nick_name nickname username 用户名 用户名称",
-    "age": "age 年龄",
-    "birthday": "birthday 生日 出生日期 birth_date birthdate date_of_birth",
-    "gender": "gender 性别 sex 性別",
-    "location": "location 所在地 province 省份 地区 region 省 city 城市",
-    "posts": """posts 微博数 微博数量 发博数 statuses_count weibo_num tweets_num tweet_count
-        posts_count post_count public_metrics.tweet_count""",
-    "following": """关注数 关注人数 follow_count friends_count following_count follows_num
-        public_metrics.following_count following follows 关注""",
-    "followers": """followers 粉丝数 粉丝量 粉丝人数 followers_count follower_count fans fans_num
-        fans_count public_metrics.followers_count 粉丝 粉絲數""",
-}
-_AUTHORS = "评论者 评论用户 评论人 comment_user user author 用户 博主 作者 发布者 发布人 user_info"
+def _any(words: str) -> str:
+    return f"(?:{'|'.join(words.split())})"
 
-#: The author's key, only after one of `_AUTHORS`; and the same for names.
-_KEYS, _NICKNAMES = "id idstr id_str uid key 主页", "name 名称 账号"
-_MORE = {
-    "author": "uid creator_hash user author",
-    "nickname": "发帖人 评论者 评论人 用户 博主 作者 发布者 发布人",
-}
+
+_POST = _any(
+    """weibo wb m?blog post note aweme video tweet article status dynamic answer item 微博 博文 帖子
+    主帖 笔记 视频 作品 文章 推文 动态 回答"""
+)
+_COMMENT = (
+    _any("user 用户 网友 一级 二级 子 主 sub")
+    + "?"
+    + _any("comment cmt review danmaku 评论 評論 留言 弹幕")
+)
+_REPLY = _any("reply 回复")
+_AUTHOR = _any("user author owner member creator poster 用户 作者 发布者 发布人 发帖人 答主 网友")
+_BLOGGER = _any("blogger 博主 楼主 up主")
+_GROUP = _any("info publicmetrics interactinfo statistics stats? replycontrol")
+
+_OWNER = (
+    f"(?:(?P<post>{_POST})|(?P<comment>{_COMMENT})|(?P<reply>{_REPLY}))??"
+    f"(?P<author>{_AUTHOR}|(?P<blogger>{_BLOGGER})|(?<=..)(?:者|人|er))??的?{_GROUP}?"
+)
+
+_NUMBER = _any("counts? cnt nums? numbers? total len 总?[数數][量目]? 量 [人次]数") + "(?:str)?"
+_PUBLISHED = _any(
+    "create[ds]? pub publish(?:ed)? post(?:ed)? release send 发[布表文博帖送] 创建 發[布佈]"
+)
+_SPELLED = _any("str text format(?:ted)? iso utc ms") + "?"
+
+
+def _counted(words: str) -> list[str]:
+    """Return the patterns of a count: first with a word for "number", then the bare word."""
+    word, total = _any(words), _any("total nums?(?:of)? numberof n 总 累计")
+    return [f"{total}?{word}{_NUMBER}|{total}{word}", word]
+
 
 #: Where the author was when posting. It stands in for the home region when there is none.
-_IP_REGIONS = "ip_location IP属地 region_name ip IP归属地 IP地址 属地 发布于"
+_IP_REGION = (
+    "ip"
+    + _any("location loc label address addr region province area 归?属地 地址 位置 所在地 地区")
+    + "?|regionname|归?属地|发布[于地]|发布(?:地区|地址|省份)"
+)
+
+#: The same text, where the usual column may hold only its start.
+_WHOLE_TEXT = _any(
+    """longtext(?:longtext)?(?:content)? fullcontent extendedtweetfulltext notetweettext fulltext
+    textraw 全文 完整(?:内容|正文)"""
+)
+
+#: Field -> the patterns of its names, the better source first.
+_OF_POSTS = {
+    "text": [
+        "textraw|fulltext",
+        "text",
+        f"[博推]文|正文(?:内容)?|{_PUBLISHED}内容|(?<=..)(?:中文|文[本字])?[内內]容|文[本字](?:内容)?",
+        "content(?:text|message)?|raw(?:text|content)|(?<=..)(?:texts|cont|body|message|详情)",
+        _WHOLE_TEXT,
+    ],
+    "id": ["idstr", "id|_id"],
+    "time": [
+        f"(?:完整|full){_PUBLISHED}?(?:日期|时间|at|time)|{_PUBLISHED}datetime",
+        f"{_PUBLISHED}?(?:time|datetime|timestamp|日期时间|时间戳?|時間){_SPELLED}"
+        f"|{_PUBLISHED}(?:at|on|ts){_SPELLED}",
+        f"{_PUBLISHED}?(?:date|日期){_SPELLED}",
+        "ctime|created|ts|发布于",
+    ],
+    "place": [
+        f"{_PUBLISHED}?place(?:fullname|name)?|geo(?:fullname|detailtitle)|poi(?:name)?",
+        "(?:发布|签到|地理)?(?:位置|地点|定位)",
+        "geo|geocoordinates",
+    ],
+    "device": [
+        f"{_PUBLISHED}?(?:device|tool|client|工具|设备|终端|客户端)|手机型号|来自",
+        f"{_PUBLISHED}?(?:source|来源)",
+    ],
+    "likes": [
+        *_counted(
+            """likes? liked attitudes? diggs? praise (?:dian)?zan voteup (?:up)?votes? thumbs?up
+            [点获被]?赞同? 點?讚 喜欢"""
+        ),
+        "upnum|favou?ritecount",
+    ],
+    "reposts": [
+        *_counted("reposts? retweets? forwards? zhuanfa 转发 轉發"),
+        *_counted("share[ds]? 分享"),
+    ],
+    "comments": [
+        *_counted("(?:sub|child|子|二级)?(?:comments?|repl(?:y|ies|ay)|pinglun|评论|評論|回复)"),
+        "totalnumber|rcount",
+    ],
+}
+_OF_AUTHORS = {
+    "nickname": ["(?:screen|nick|u)name|nick|昵称"],
+    "age": ["age|年龄"],
+    "birthday": ["birth(?:day|date)?|dateofbirth|生日|出生(?:日期|年月)"],
+    "gender": ["gender|sex|性[别別]"],
+    "location": [
+        "location|所在地区?",
+        "province|省份?",
+        "region|area|地[区域]",
+        "city|城市",
+        _IP_REGION,
+        "address|地址",
+    ],
+    "posts": [f"(?:{_POST}(?:e?s)?|发[博帖]){_NUMBER}|posts"],
+    "following": _counted("following follows? friends? followees? 关注"),
+    "followers": _counted("followers? fans? 粉[丝絲]"),
+}
+#: These count only after a word for the author. That word alone is a nickname too.
+_AFTER_AUTHORS = {
+    "author": ["u?id|idstr|mid|key|hash|标识符?|编号", "secuid|主页(?:链接|地址)?"],
+    "nickname": ["name|名[称字]?|账号", ""],
+}
+
+#: The names that their parts don't explain -> their field, and whose value they hold.
+_EXCEPTIONS = {
+    **dict.fromkeys(("uid", "secuid", "user", "author", "抖音号", "小红书号"), ("author", "")),
+    **dict.fromkeys(("name", "姓名"), ("maybe nickname", "")),
+    **dict.fromkeys(("cid", "rpid"), ("id", "comment")),
+    **dict.fromkeys(("contentid", "bvid", "bv号"), ("id", "post")),
+    **dict.fromkeys(("thread", "threadid", "articleid", "oid"), ("thread", "")),
+    **dict.fromkeys(("mid", "mblogid", "bid"), ("second id", "post")),
+    **dict.fromkeys(("parentcommentid", "父评论id"), ("parent", "comment")),
+}
+
+#: Names of the text that other exports use for a count or a remark, so they come second.
+_MAYBE_TEXT = re.compile(
+    f"(?P<comment>{_COMMENT}(?:s|信息)?|评价(?:内容)?)|微博|[内內]容|句子|文案"
+    "|message|sentence|body|tweet|post|weibo|texts|contents|texta"
+)
+
+#: Keys that wrap a whole post. A text under any other key may be someone else's.
+WRAPPERS = ("data.", "mblog.", "_source.", "post.", "status.", "tweet.", "weibo.", "comment.")
+
+#: Where JSON has the whole of a cut text. Any record may be the first to have one of these keys.
+WHOLE_TEXT_KEYS = (
+    *("longText.longTextContent", "longText.content", "longTextContent"),
+    *("extended_tweet.full_text", "note_tweet.text", "full_text"),
+)
+
+#: Where JSON has the tweet whose start an `RT @name:` repeats.
+RETWEETED_TEXT_KEYS = (
+    *("retweeted_status.extended_tweet.full_text", "retweeted_status.full_text"),
+    *("retweeted_status.text", "referenced_tweets.0.text"),
+)
+
+#: A full time -> the column with its day alone, for the rows that were written before it existed.
+ROUGH_TIMES = {"完整日期": "日期", "full_created_at": "created_at"}
+
+#: Crawlers that write a file per author have these columns.
+FILE_PER_AUTHOR = [{"bid", "正文"}, {"微博id", "微博正文"}]
+
+#: Scraped pages show no number for zero, so beside these texts a blank count is 0.
+SCRAPED_TEXTS = ("博文", "博文内容", "发布内容")
+
+_LAST = 999  # the rank of an exception
+
+_LABELS = _any("labels? sentiment emotion polarity 标签 情感(?:倾向|极性)? 情绪")
+_BIO = re.compile("desc|bio|sign|intro|verifiedreason|简介|介绍|签名|认证")
+_LINK = re.compile("(?:urls?|links?|链接|网址)$")
+
+
+class Meaning(NamedTuple):
+    """A field that a column's name can stand for."""
+
+    field: str
+    owner: str  # "post", "comment", "reply", or "" for the record itself
+    rank: tuple[bool, int]  # lower for a better source
 
 
 def fold_name(name: str) -> str:
@@ -69,90 +189,89 @@ def fold_name(name: str) -> str:
     return name[:1] + re.sub(r"[\s._:-]|\([^()]*\)$", "", name[1:])
 
 
-def _folded(names: str) -> list[str]:
-    return list(map(fold_name, names.split()))
+@cache
+def _patterns(after_author: bool) -> list[tuple[str, int, re.Pattern[str]]]:
+    """Return the field, rank and pattern of all that may follow a name's owner."""
+    tables = [*_OF_AUTHORS.items(), *(_AFTER_AUTHORS if after_author else _OF_POSTS).items()]
+    ranked = [(field, pattern) for field, patterns in tables for pattern in patterns]
+    return [(field, rank, re.compile(pattern)) for rank, (field, pattern) in enumerate(ranked)]
 
 
-def _of_author(names: str) -> list[str]:
-    leaves = _folded(names)
-    return [author + leaf for author in _folded(_AUTHORS) for leaf in leaves]
-
-
-IP_REGIONS = [*_folded(_IP_REGIONS), *_of_author(_IP_REGIONS)]
-
-#: Names of the text that other exports use for a count or a remark, so they come second.
-MAYBE_TEXT = _folded(
-    """评论 评论信息 微博 内容 內容 評論 comment comments message review reviews sentence 句子 body
-    tweet post weibo texts contents text_a 评价 评价内容 留言 留言内容 弹幕 文案"""
-)
-
-#: Field -> its folded names.
-NAMES = {field: _folded(names) for field, names in _POST.items()}
-NAMES |= {field: _of_author(names) + _folded(names) for field, names in _AUTHOR.items()}
-NAMES["author"] = _of_author(_KEYS) + _folded(_MORE["author"])
-NAMES["nickname"] += _of_author(_NICKNAMES) + _folded(_MORE["nickname"])
-NAMES["location"] += IP_REGIONS
-
-#: A note on Xiaohongshu or Douyin has a title and a `desc`. Anywhere else `desc` is a bio.
-NOTE_IDS = _folded("note_id aweme_id video_id")
-
-#: Texts of comments, and the ids that then belong to the post above them.
-COMMENT_TEXTS = _folded("评论内容 评论正文 评论文本 回复内容 comment_text comment_content 評論內容")
-PARENT_IDS = [*NOTE_IDS, *_folded("微博id weibo_id post_id 博文id 帖子id")]
-
-#: The same text in several forms. The first that a record fills is used.
-TEXT_FORMS = _folded("text_raw full_text text")
-
-#: Keys that wrap a whole post. A text under any other key may be someone else's.
-WRAPPERS = ("data.", "mblog.", "_source.", "post.", "status.", "tweet.", "weibo.", "comment.")
-
-#: A full time -> the column with its day alone, for the rows that were written before it existed.
-ROUGH_TIMES = {"完整日期": "日期", "full_created_at": "created_at"}
-
-
-#: Crawlers that write a file per author have these columns.
-FILE_PER_AUTHOR = [_folded("bid 正文"), _folded("微博id 微博正文")]
-
-#: Scraped pages show no number for zero, so beside these texts a blank count is 0.
-SCRAPED_TEXTS = _folded("博文 博文内容 发布内容")
-
-_DATES = re.compile("time|date|day|seen|_at$|时间|時間|日")
-_LABELS = _folded("label labels sentiment emotion polarity 标签 情感 情感倾向 情感极性 情绪")
-
-_TEXTS = frozenset(NAMES["text"] + MAYBE_TEXT)
-_ALL = _TEXTS.union(*NAMES.values(), _LABELS, ["title", "desc"])
+_OWNERS = re.compile(_OWNER)
 
 
 @lru_cache(4096)
+def meanings(name: str) -> tuple[Meaning, ...]:
+    """Return each field that a column of this name may hold."""
+    folded = fold_name(name) if len(name) < 100 else ""
+    if folded in _EXCEPTIONS:
+        return (Meaning(*_EXCEPTIONS[folded], (True, _LAST)),)
+    found: dict[str, Meaning] = {}
+    for start in range(len(folded) + 1):  # the shortest owner first: post_time is anyone's
+        if not (parts := _OWNERS.fullmatch(folded, 0, start)):
+            continue
+        owners = (kind for kind in ("post", "comment", "reply") if parts[kind])
+        owner, of_author = next(owners, "post" if parts["blogger"] else ""), bool(parts["author"])
+        for field, rank, pattern in _patterns(of_author):
+            if field not in found and pattern.fullmatch(folded, start):
+                found[field] = Meaning(field, owner, (not of_author, rank))
+    if match := _MAYBE_TEXT.fullmatch(folded):
+        found["maybe text"] = Meaning(
+            "maybe text", "comment" if match["comment"] else "", (True, 0)
+        )
+    return tuple(found.values())
+
+
+def fields_of(name: str) -> set[str]:
+    """Return the names of the fields that a column of this name may hold."""
+    return {meaning.field for meaning in meanings(name)}
+
+
 def is_text(name: str) -> bool:
     """Return whether a column of this name may hold the text."""
-    return fold_name(name) in _TEXTS
+    return not fields_of(name).isdisjoint({"text", "maybe text"})
 
 
 def is_sure_text(name: str) -> bool:
     """Return whether a column of this name holds the text and nothing else."""
-    return fold_name(name) in NAMES["text"]
+    return "text" in fields_of(name)
 
 
-@lru_cache(4096)
+def is_whole_text(name: str) -> bool:
+    """Return whether a column of this name holds in full a text that another may cut short."""
+    return re.fullmatch(f"{_POST}?{_WHOLE_TEXT}", fold_name(name)) is not None
+
+
 def is_known(name: str) -> bool:
     """Return whether this is the name of any field, or of labels."""
-    return fold_name(name) in _ALL or is_label(name)
+    return bool(meanings(name)) or is_label(name) or fold_name(name) in ("title", "desc")
 
 
 def is_note(columns: Collection[str]) -> bool:
     """Return whether these are the columns of a note or a video, whose text is its `desc`."""
-    return "desc" in columns and any(fold_name(column) in NOTE_IDS for column in columns)
+    return "desc" in columns and any(
+        meaning[:2] == ("id", "post") for column in columns for meaning in meanings(column)
+    )
 
 
 def is_label(name: str) -> bool:
     """Return whether a column holds classes, be they people's or a model's."""
-    return fold_name(name.removeprefix("pred_")) in _LABELS
+    return re.fullmatch(_LABELS, fold_name(name.removeprefix("pred_"))) is not None
 
 
-def may_hold_dates(name: str) -> bool:
-    """Return whether a date in a column of this name would be no sign of shifted cells."""
-    return is_text(name) or is_unnamed(name) or _DATES.search(name.lower()) is not None
+def is_ip_region(name: str) -> bool:
+    """Return whether a column tells where the author was when posting."""
+    return re.search(f"(?:{_IP_REGION})$", fold_name(name)) is not None
+
+
+def is_bio(name: str) -> bool:
+    """Return whether a column of this name describes an account."""
+    return _BIO.search(fold_name(name)) is not None
+
+
+def is_link(name: str) -> bool:
+    """Return whether a column of this name holds addresses of pages or pictures."""
+    return _LINK.search(fold_name(name)) is not None
 
 
 def unnamed(position: int) -> str:

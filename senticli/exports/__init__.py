@@ -1,9 +1,10 @@
 """Users' files: bytes -> blocks -> records -> posts. Start at `export` or `tables`."""
 
 from senticli.exports.columns import find_column
-from senticli.exports.export import Export, open_exports
+from senticli.exports.export import Export
 from senticli.exports.inspection import Inspection, inspect_export
 from senticli.exports.notes import Notes, describe_counts
+from senticli.exports.opening import open_exports
 from senticli.exports.options import AddedColumns, ReadOptions
 from senticli.exports.parser import Parser
 from senticli.exports.sources import as_paths, find_inputs, input_paths

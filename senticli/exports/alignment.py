@@ -1,157 +1,297 @@
-"""Rows that don't fit their header. A missing attribute is harmless, and a wrong one is not.
+"""Rows that don't fit their header. A missing value is harmless, and a wrong one is not.
 
-A short row may lack its last cells, or one in the middle; a long row has a cell too many somewhere.
-So the cells of such a row count only as far as their values show that they stand in place.
+A row may have gained or lost cells anywhere, and padding can hide that it has. So every way of
+lining such a row up with the header is scored by the kinds of its cells. A column gets a cell only
+if all the ways that score well agree on it, and a row whose text they disagree on is a reject.
 """
 
 import re
-from dataclasses import dataclass, field
-from itertools import dropwhile
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, dropwhile
+from typing import Any, NamedTuple
 
 from senticli import column_names
-from senticli.attributes import COUNTS, parse_cells, unparsed
+from senticli.attributes import COUNTS
+from senticli.cell_kinds import (
+    BLANK,
+    CODE,
+    COUNT,
+    DATE,
+    FORMS,
+    LINK,
+    LONG_NUMBER,
+    NUMBER,
+    SENTENCE,
+    WORD,
+    kind_of,
+    shares_of_kinds,
+)
 from senticli.formats import Header, Records, RowRecords
 
-#: In 2025, weibo-crawler wrote an unnamed Live Photo cell after this column.
-_GAP_AFTER = "视频url"
+#: weibo-crawler's rows stop early by design where the header has this column.
+_OPTIONAL_REST = "是否原创"
 
-#: From 2022 to 2024, it wrote the full time in an unnamed cell after this one.
-_TIME_AFTER = "@用户"
+_NUMBERS = frozenset({COUNT, NUMBER, LONG_NUMBER})
+_WORDS = frozenset({WORD, SENTENCE, CODE})
 
-#: Its original posts stop after this column, by design.
-_STOP_AFTER = "是否原创"
+#: Field -> the kinds of its cells.
+_KINDS = {
+    **dict.fromkeys(("id", "second id", "thread", "author"), _NUMBERS | {CODE}),
+    **dict.fromkeys(COUNTS, frozenset({COUNT})),
+    "time": frozenset({DATE, NUMBER}),
+}
 
-#: Values that hardly any other field has, so they prove that a cell stands in place.
-_ANCHORS = ("time", "gender", "birthday")
+#: The costs of a way to line a row up. A cell of a kind that its column expects gains 1.
+_SKIPPED = 0.2  # a cell that no column gets
+_STRANGE = 0.3  # words among numbers or dates, or no words for the text
+_MISSING = 0.4  # cells that the row lacks before its end
+_SECOND_FAULT = 0.5  # a gap that doesn't explain the row's length
+_AS_GOOD = 0.25  # ways whose costs are this close can't be told apart
+_PROOF = 0.5  # what another way must gain before a row without surplus cells is moved
+_SHIFTS = range(-3, 5)  # are tried beside the one that the row's length suggests
+_RUN = 3  # rows in a row with the same surplus have a new column, and no stray delimiter
 
-_DAY = re.compile(r"\s*\d{4}[-/]\d\d?[-/]\d[\d:T+.\s]*")
-_DAY_OR_EPOCH = re.compile(r"\s*\d{4}[-/]\d\d?[-/]\d|\d{10}")
-_MOMENT = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?[ T]\d\d?:\d\d")
+
+class Placement(NamedTuple):
+    """Where a row has the cell of each column."""
+
+    cells: tuple[int | None, ...]  # None where that is in doubt
+    text: range  # the cells of the text: several if a delimiter split it, and none if in doubt
+    is_split: bool = False  # whether the text was taken for split, rather than moved
 
 
-@dataclass
-class Alignment:
-    """What is known of the rows that don't fit the header."""
+@dataclass(frozen=True)
+class Aligner:
+    """Knows what each column of a table holds, and finds the rows that don't fit it."""
 
-    moved: dict[int, list[Any]] = field(default_factory=dict)  # row -> its cells, put in place
-    sure: dict[int, int] = field(default_factory=dict)  # row -> how many of its cells count
-    times: dict[int, Any] = field(default_factory=dict)  # row -> its unnamed full time
+    expected: tuple[frozenset[str], ...]  # the kinds that show a cell to be in its column
+    text: int
+    guards: tuple[tuple[str, str], ...]  # a column beside the text, and the kind of its cells
+    is_merged: bool = False  # then a record is blank under the columns of the other files
+
+    @classmethod
+    def of(
+        cls,
+        columns: list[str],
+        sample: dict[str, list[Any]],
+        text: str,
+        added: frozenset[str],
+        is_prose: bool = True,
+    ) -> "Aligner":
+        """Learn a table's columns from their names, and from the rows that fit the header.
+
+        `text` is the column without which a row is of no use: in a users table, the key.
+        """
+        own = _own_columns(columns, added, text)
+        shares = [shares_of_kinds(sample.get(name, [])[:200]) for name in own]
+        expected = list(map(_expected_kinds, own, shares))
+        at = own.index(text)
+        if is_prose:
+            expected[at] = frozenset({WORD, SENTENCE})
+        guards = []
+        for side in (range(at - 1, -1, -1), range(at + 1, len(own))):
+            # A date shows a shift best, since hardly any other column has one.
+            typed = [
+                (kind != DATE, -round(shares[column].get(kind, 0), 1), distance, column, kind)
+                for distance, column in enumerate(side)
+                for kind in sorted(expected[column] & FORMS.keys())
+                if kind in shares[column] or expected[column].isdisjoint(shares[column])
+            ]
+            if typed:
+                *_, column, kind = min(typed)
+                guards.append((own[column], kind))
+        return cls(tuple(expected), at, tuple(guards))
+
+    def doubted(self, records: Records) -> set[int]:
+        """Return the rows in which a guard's cell isn't of its kind. That is quick to check."""
+        rows: set[int] = set()
+        for name, kind in self.guards:
+            cells = records.column(name)
+            if not _are_all(kind, cells):
+                fine = (kind, BLANK) if self.is_merged else (kind,)
+                rows.update(at for at, cell in enumerate(cells) if kind_of(cell) not in fine)
+        return rows
+
+    def align(self, records: RowRecords, added: frozenset[str]) -> dict[int, Placement]:
+        """Return a placement for each row whose cells don't simply stand under their header."""
+        width, rows = len(self.expected), records.rows
+        end = len(_without_added(records.header.columns, added)) if added else None
+        suspects = self.doubted(records)
+        guarded = max((records.header.positions[name] for name, _ in self.guards), default=0)
+        # A short row is in place if it reaches a guard after the text, and passes it.
+        suspects.update(at for at in records.ragged if len(rows[at]) > width or guarded < self.text)
+        if len(records.header.columns[:end]) > width:
+            suspects.update(at for at, row in enumerate(rows) if any(row[width:end]))
+        placements = {}
+        for at in sorted(suspects):
+            if placement := _place(self, tuple(map(kind_of, rows[at][:end]))):
+                placements[at] = placement
+        for at in [at for at in placements if self.text < width - 1 and _is_in_run(placements, at)]:
+            placements[at] = (
+                _place(self, tuple(map(kind_of, rows[at][:end])), False) or placements[at]
+            )
+        return placements
 
 
 def misfits(records: RowRecords) -> list[int]:
     """Return the rows with a number of cells that their header doesn't explain."""
-    stop = records.header.positions.get(_STOP_AFTER, -2) + 1
-    return [at for at in records.ragged if len(records.rows[at]) != stop]
-
-
-def align(records: RowRecords, columns: dict[str, str], added: frozenset[str]) -> Alignment:
-    """Work out which cells of the rows that don't fit the header can be trusted."""
-    positions = records.header.positions
-    places = {name: positions[column] for name, column in columns.items() if column in positions}
-    alignment, width = Alignment(), len(positions)
-    if _GAP_AFTER in positions and "time" in places:
-        _mend_weibo_crawler(records, alignment, positions.get("日期", places["time"]))
-    odd = {at: records.rows[at] for at in misfits(records)}
-    if surplus := _surplus_columns(records.header.columns, added):
-        width, end = surplus[0], surplus[-1] + 1
-        odd = {at: row[:end] for at, row in enumerate(records.rows) if any(row[width:end])}
-    for at, row in alignment.moved.items():
-        odd[at] = row[:width] if surplus else row
-    if odd := {at: row for at, row in odd.items() if len(row) != width}:
-        checks = {name: at for name, at in places.items() if name in (*_ANCHORS, *COUNTS, "age")}
-        sure = _sure_cells(list(odd.values()), checks, width)
-        alignment.sure = {at: cells for at, cells in zip(odd, sure, strict=True) if cells < width}
-    if "time" in places:
-        shifted = _shifted(records, places["time"])
-        alignment.sure |= {at: 0 for at in shifted if at not in alignment.moved}
-    return alignment
+    width, may_stop = len(records.header.columns), _OPTIONAL_REST in records.header.positions
+    return [at for at in records.ragged if len(records.rows[at]) > width or not may_stop]
 
 
 def former_rows(
-    records: Records, columns: list[str], fields: dict[str, str], added: frozenset[str]
+    records: Records, columns: list[str], aligner: Aligner, added: frozenset[str]
 ) -> RowRecords | None:
     """Return a table that was converted to JSONL or Parquet as rows, if some may not have fit."""
-    if not added:
+    width = len(aligner.expected)
+    if not (aligner.doubted(records) or records.among([column_names.unnamed(width)])):
         return None
-    own = _named([name for name in columns if name not in added])
-    if any("." in name for name in own):
-        return None
-    days = records.column(fields["time"]) if "time" in fields else ()
-    is_dated = all(_DAY_OR_EPOCH.match(day) for day in days if isinstance(day, str))
-    if is_dated and not records.among([column_names.unnamed(len(own))]):
-        return None
+    surplus = sorted(
+        filter(column_names.is_unnamed, records.keys()), key=lambda name: (len(name), name)
+    )
     header = list(
-        dict.fromkeys([*own, *filter(column_names.is_unnamed, records.keys()), max(added)])
+        dict.fromkeys(
+            [*[name for name in columns if name not in added][:width], *surplus, max(added)]
+        )
     )
     rows = zip(*map(records.column, header), strict=True)
     cells = [["" if cell is None else cell for cell in row] for row in rows]
     return RowRecords(Header(header, header), cells, [])
 
 
-def _surplus_columns(columns: list[str], added: frozenset[str]) -> list[int]:
-    """Return the unnamed columns before the added ones: cells that had no header went there."""
-    if columns[-1] not in added:
-        return []
-    own = list(dropwhile(added.__contains__, reversed(columns)))[::-1]
-    return list(range(len(_named(own)), len(own)))
+def _without_added(columns: list[str], added: frozenset[str]) -> list[str]:
+    return list(dropwhile(added.__contains__, reversed(columns)))[::-1]
 
 
-def _named(columns: list[str]) -> list[str]:
-    """Return the columns up to the last one that has a name."""
-    return list(dropwhile(column_names.is_unnamed, reversed(columns)))[::-1]
+def _own_columns(columns: list[str], added: frozenset[str], text: str) -> list[str]:
+    """Return the columns that the crawler named. `label` puts surplus cells after them."""
+    own = _without_added(columns, added)
+    if not added:
+        return own
+    while own[-1] != text and column_names.is_unnamed(own[-1]):
+        own.pop()
+    return own
 
 
-def _shifted(records: RowRecords, day: int) -> list[int]:
-    """Return the rows whose date is beside its column. Padding hides that they don't fit."""
-    columns = records.header.columns
-    cells = records.column(columns[day])
-    undated = [row for row, cell in enumerate(cells) if not _DAY_OR_EPOCH.match(str(cell))]
-    near = range(max(day - 2, 0), min(day + 3, len(columns)))
-    beside = [at for at in near if not column_names.may_hold_dates(columns[at])]
-    return [row for row in undated if any(_is_day(records.rows[row], at) for at in beside)]
+def _expected_kinds(name: str, shares: dict[str, float]) -> frozenset[str]:
+    """Return the kinds that a column's name allows, narrowed to those that it was seen to hold."""
+    allowed = frozenset().union(*(_KINDS.get(one, ()) for one in column_names.fields_of(name)))
+    allowed = frozenset({LINK}) if column_names.is_link(name) else allowed
+    if allowed:
+        return frozenset(kind for kind in allowed if shares.get(kind, 0) > 0.9) or allowed
+    if column_names.fields_of(name) & {"place", "device", "location", "gender", "nickname"}:
+        return frozenset()
+    least = {WORD: 2, CODE: 2, SENTENCE: 0.2}  # any column may have a word
+    return frozenset(kind for kind, share in shares.items() if share > least.get(kind, 0.9))
 
 
-def _is_day(row: list[Any], at: int) -> bool:
-    return at < len(row) and _DAY.fullmatch(str(row[at])) is not None
+@lru_cache
+def _column_pattern(kind: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:(?:{FORMS[kind]})\t?\n)*+", re.ASCII)
 
 
-def _mend_weibo_crawler(records: RowRecords, alignment: Alignment, day: int) -> None:
-    positions = records.header.positions
-    gap, moment = positions[_GAP_AFTER] + 1, positions.get(_TIME_AFTER, -2) + 1
-    named = "完整日期" in positions
-    for at, row in enumerate(records.rows):
-        if not _is_day(row, day) and _is_day(row, day + 1):
-            row = alignment.moved[at] = row[:gap] + row[gap + 1 :]
-        if not named and 0 < moment < len(row) and _MOMENT.match(str(row[moment])):
-            alignment.times[at] = row[moment]
-            alignment.moved[at] = row[:moment] + row[moment + 1 :]
+def _are_all(kind: str, cells: list[Any]) -> bool:
+    try:
+        joined = "\n".join([*cells, ""])
+    except TypeError:
+        joined = "\n".join([*map(str, cells), ""])
+    return _column_pattern(kind).fullmatch(joined) is not None
 
 
-def _sure_cells(rows: list[list[Any]], checks: dict[str, int], width: int) -> list[int]:
-    """Return how many of each row's first cells stand under their own header."""
-    anchors, wrong = [0] * len(rows), set()
-    for name, position in checks.items():
-        cells = [row[position] if position < len(row) else None for row in rows]
-        values = parse_cells(name, cells)
-        strange = set(unparsed(name, cells, values)) if name != "birthday" else set()
-        for at, (cell, value) in enumerate(zip(cells, values, strict=True)):
-            if value is None and cell in strange:
-                wrong.add(at)
-            elif value is not None and name in _ANCHORS and not _may_be_count(cell):
-                anchors[at] = max(anchors[at], position + 1)
-    sure = [0] * len(rows)
-    for at, anchor in enumerate(anchors):
-        if anchor and at not in wrong:
-            # With cells to spare, the surplus may be anywhere after the last anchor.
-            sure[at] = anchor if _has_surplus(rows[at], width) else width
-    return sure
+def _is_in_run(placements: dict[int, Placement], at: int) -> bool:
+    """Return whether a row that looks split lies among others that have the same surplus."""
+    if not placements[at].is_split:
+        return False
+    alike = [
+        row in placements and placements[row].cells == placements[at].cells
+        for row in range(at - _RUN + 1, at + _RUN)
+    ]
+    return any(all(alike[start : start + _RUN]) for start in range(_RUN))
 
 
-def _may_be_count(cell: Any) -> bool:
-    return str(cell).strip().isdecimal() and len(str(cell)) < 10  # 44089 is also a day in Excel
+class _Way(NamedTuple):
+    """Columns before `gap` are in place, and the others have their cells `shift` further on."""
+
+    cost: float
+    gap: int
+    shift: int
+
+    def position(self, column: int) -> int | None:
+        if column < self.gap:
+            return column
+        return column + self.shift if column + self.shift >= self.gap else None
 
 
-def _has_surplus(row: list[Any], width: int) -> bool:
-    extra = [str(cell).strip() for cell in row[width:]]
-    return any(extra) and extra[0] not in ("True", "False") and not _MOMENT.match(extra[0])
+def _cost(kind: str, expected: frozenset[str]) -> float:
+    if kind in expected and kind != WORD:
+        return -1
+    if WORD in expected:  # only the text's column expects that
+        return _STRANGE * (kind not in _WORDS)
+    return _STRANGE * (kind in (WORD, SENTENCE) and not expected.isdisjoint(FORMS))
+
+
+def _ways(aligner: Aligner, kinds: Sequence[str]) -> list[_Way]:
+    """Return the way of leaving a row as it is, and then all ways with one gap."""
+    width = len(aligner.expected)
+
+    def running_costs(shift: int) -> list[float]:
+        cells = (kinds[at] if 0 <= at < len(kinds) else BLANK for at in range(shift, shift + width))
+        return [0, *accumulate(map(_cost, cells, aligner.expected))]
+
+    filled = [0, *accumulate(kind != BLANK for kind in kinds)]
+
+    def skipping(start: int, end: int) -> float:
+        return _SKIPPED * (filled[min(end, len(kinds))] - filled[min(start, len(kinds))])
+
+    in_place = running_costs(0)
+    ways = [_Way(in_place[width] + skipping(width, len(kinds)), width, 0)]
+    for shift in {*_SHIFTS, len(kinds) - width} - {0}:
+        shifted, left_over = running_costs(shift), skipping(max(width + shift, 0), len(kinds))
+        fixed = left_over + _MISSING * (shift < 0)
+        fixed += _SECOND_FAULT * (left_over > 0 or width + shift > len(kinds))
+        for gap in range(min(width, width + shift + 1)):
+            rest = shifted[width] - shifted[gap + max(-shift, 0)]
+            lacks_text = gap <= aligner.text < gap - shift
+            skipped = skipping(gap, gap + shift) if shift > 0 else _STRANGE * lacks_text
+            ways.append(_Way(in_place[gap] + rest + skipped + fixed, gap, shift))
+    return ways
+
+
+@lru_cache(4096)
+def _place(aligner: Aligner, kinds: tuple[str, ...], may_be_split: bool = True) -> Placement | None:
+    """Return the placement of a row with cells of these kinds, or None if it is in place."""
+    width, text = len(aligner.expected), aligner.text
+    ways = _ways(aligner, kinds)
+    least = min(way.cost for way in ways)
+    if set(kinds[width:]) <= {BLANK} and ways[0].cost < least + _PROOF:
+        return None if text < len(kinds) else Placement((), range(0))
+    good = [way for way in ways if way.cost < least + _AS_GOOD]
+    best = min(good)
+
+    def agreed(column: int) -> int | None:
+        """Return the best way's cell for a column, unless another way gives it another value."""
+        at = best.position(column)
+        for other in {way.position(column) for way in good} - {at}:
+            if other is None or (other < len(kinds) and kinds[other] != BLANK):
+                return None
+        return at if at is not None and at < len(kinds) else None
+
+    cells = tuple(map(agreed, range(width)))
+
+    # A delimiter that wasn't quoted leaves words from the text's own place on.
+    is_last = text == width - 1
+    shift = max(way.shift for way in good) or len(kinds) - width
+    pieces = list(kinds[text:] if is_last else kinds[text : text + shift + 1])
+    while is_last and pieces[-1:] == [BLANK]:
+        pieces.pop()
+    is_wordy = len(pieces) > 1 and {WORD, SENTENCE}.issuperset(pieces)
+    starts_with_name = SENTENCE in pieces and pieces[0] != SENTENCE
+    may_start_here = all(at in (None, column) for column, at in enumerate(cells[:text]))
+    may_end_later = is_last or (any(way.gap <= text + 1 for way in good) and not starts_with_name)
+    if may_be_split and is_wordy and may_start_here and may_end_later:
+        whole = range(text, text + len(pieces))
+        return Placement((*range(text + 1), *cells[text + 1 :]), whole, is_split=True)
+    at = cells[text]
+    return Placement(cells, range(0) if at is None else range(at, at + 1))

@@ -1,20 +1,29 @@
-"""Which column holds which field: by the table of names, checked against a sample of values."""
+"""Which column holds which field: by the parts of its name, confirmed by a sample of its values."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from senticli import column_names
-from senticli.attributes import COUNTS, parse_cells, province
+from senticli import cell_kinds, column_names
+from senticli.attributes import COUNTS, parse_cells, province, without_caption
+from senticli.cell_kinds import kind_of
 from senticli.cells import cell_value
-from senticli.column_names import NAMES, fold_name
+from senticli.column_names import fold_name
 from senticli.errors import NoPostsError, SenticliError, UsageError, listing, unknown
+from senticli.posts import ATTRIBUTES
 
 ColumnSample = dict[str, list[Any]]
 
+#: The fields that are recognized. Any other name stands for a column.
+KNOWN_FIELDS = ("text", "id", "thread", "author", "nickname", "birthday", *ATTRIBUTES)
+
+#: The fields that users see under the name of another.
+SHOWN_AS = {"birthday": "age", "nickname": "author"}
+
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
-_IP_ADDRESS = re.compile(r"[\d*]+(\.[\d*]+){3}")
+_ADDRESS = re.compile(r"[\d*]+(\.[\d*]+){3}|https?:")
+_CHECKED = 100  # values of a column
 
 
 class NoSuchTextError(NoPostsError, UsageError):
@@ -27,6 +36,16 @@ class Layout:
 
     columns: dict[str, str] = field(default_factory=dict)  # also nickname, title and clock
     spares: dict[str, list[str]] = field(default_factory=dict)  # for records that lack the first
+    whole_texts: list[str] = field(default_factory=list)  # of a text that was cut short
+    retweeted_texts: list[str] = field(default_factory=list)
+    escaped_lines: bool = False  # whether a line end is spelled \n, as twarc-csv does
+    guessed_text: bool = False  # whether only its values show which column is the text
+
+    @property
+    def root(self) -> str:
+        """The keys that wrap each post, such as "data.", or ""."""
+        text = self.columns.get("text", "")
+        return text[: text.rfind(".") + 1]
 
 
 def find_column(name: str, columns: Sequence[str]) -> str | None:
@@ -39,47 +58,164 @@ def find_column(name: str, columns: Sequence[str]) -> str | None:
 
 
 def recognize_posts(
-    name: str, sample: ColumnSample, chosen: dict[str, str], merged: bool = False
+    name: str,
+    sample: ColumnSample,
+    chosen: dict[str, str],
+    merged: bool = False,
+    may_guess: bool = False,
 ) -> Layout:
-    """Return where the fields of posts are. A `merged` file has several crawlers' columns."""
-    text = _chosen_text(chosen["text"], sample) if "text" in chosen else _text(name, sample, merged)
-    root = text[: text.rfind(".") + 1]  # the post may be wrapped, as in data.text
-    known = _Known(sample, root)
-    known.drop(fold_name(text.removeprefix(root)))
-    if fold_name(text) in column_names.COMMENT_TEXTS or known.has("comment_id"):
-        known.drop(*column_names.PARENT_IDS)
-    layout = Layout({"text": text} | known.fields())
-    columns = layout.columns
+    """Return where the fields of posts are. A `merged` file has several crawlers' columns.
 
-    # Joined files, or two versions of an API, may have the text under two keys.
-    if "text" not in chosen and (others := known.present(NAMES["text"])):
-        layout.spares["text"] = others
-    if fold_name(text) == "desc" and "text" not in chosen and known.has("title"):
-        columns["title"] = known.columns["title"]
-    # weibo-crawler's `location` is the check-in; the home region is the user's.
-    if known.has("location") and (known.has("user.location") or known.has("bid", "pics")):
-        columns["place"] = known.drop("location")[0]
-        known.refresh(columns, "location")
-    # On a comment from the API, `source` is 来自河南 and no device.
-    if "device" in columns and _mostly(_is_ip_region, sample[columns["device"]]):
-        columns.setdefault("location", columns.pop("device"))
-    if "time" in columns:
-        _complete_time(layout, known, sample)
+    With `may_guess`, a lone column of prose is the text, whatever its name.
+    """
+    layout = Layout()
+    if "text" in chosen:
+        layout.columns["text"] = _chosen_text(chosen["text"], sample)
+    elif text := _named_text(name, sample, merged):
+        layout.columns["text"] = text
+    else:
+        layout.columns["text"], layout.guessed_text = _lone_prose(name, sample, may_guess), True
+    columns, text = layout.columns, layout.columns["text"]
+    named = _NamedColumns(sample, layout.root, text, merged)
+    columns |= named.fields()
+    _tell_ids_apart(layout, named)
+    _tell_regions_apart(layout, named)
+    _complete_time(layout, named)
+    if "text" not in chosen:
+        _complete_text(layout, named)
     if merged:  # each crawler's records keep their own names
-        for part in columns.keys() & NAMES.keys() - {"text", "location"}:
-            layout.spares[part] = [one for one in known.candidates(part) if one != columns[part]]
+        for part in columns.keys() & set(KNOWN_FIELDS) - {"text", "location"}:
+            others = [one for one in named.candidates(part) if one not in columns.values()]
+            layout.spares[part] = others
     _apply_map(layout, chosen, sample)
     return layout
 
 
 def recognize_users(sample: ColumnSample, chosen: dict[str, str]) -> Layout:
     """Return where the fields of a users table are."""
-    known = _Known(sample, "user." if all(name.startswith("user.") for name in sample) else "")
-    layout = Layout(known.fields())
+    root = "user." if all(name.startswith("user.") for name in sample) else ""
+    layout = Layout(_NamedColumns(sample, root).fields())
     if "id" in layout.columns:
         layout.columns.setdefault("author", layout.columns.pop("id"))
     _apply_map(layout, chosen, sample)
     return layout
+
+
+class _NamedColumns:
+    """The columns of a sample, by what their names mean."""
+
+    def __init__(
+        self, sample: ColumnSample, root: str = "", text: str = "", merged: bool = False
+    ) -> None:
+        self.sample, self._root, self._merged = sample, root, merged
+        self._meanings = [
+            (column, meaning)
+            for column in sample
+            for meaning in column_names.meanings(column.removeprefix(root))
+        ]
+        own = {meaning.owner for column, meaning in self._meanings if column == text}
+        self._meanings = [entry for entry in self._meanings if entry[0] != text]
+        owners = {meaning.owner for column, meaning in self._meanings if self._is_filled(column)}
+        #: Whether the records are comments, so that the columns about a post are their thread's.
+        self.of_comments = bool(own & {"comment", "reply"}) or (
+            "post" not in own and "comment" in owners
+        )
+
+    def has(self, *names: str) -> bool:
+        """Return whether there are columns of all these names."""
+        folded = {fold_name(column.removeprefix(self._root)) for column in self.sample}
+        return folded.issuperset(map(fold_name, names))
+
+    def owned_by(self, owner: str, *fields: str) -> list[str]:
+        """Return the columns of these fields whose names say that they are about `owner`."""
+        return [
+            column
+            for name in fields
+            for column, meaning in self._meanings
+            if meaning[:2] == (name, owner) and self._is_filled(column)
+        ]
+
+    def candidates(self, name: str) -> list[str]:
+        """Return the columns that may hold a field of the records themselves, the best first."""
+        owners = ["comment", "", "reply", "post"] if self.of_comments else ["", "post", "comment"]
+        foreign = None if self._merged or "text" in name else owners[-1]
+        ranked = [
+            (
+                not self._is_filled(column),
+                not _is_confirmed(name, self.sample[column]),
+                not column.startswith(self._root),
+                owners.index(meaning.owner) if self.of_comments or name == "id" else 0,
+                meaning.rank,
+                position,
+                column,
+            )
+            for position, (column, meaning) in enumerate(self._meanings)
+            if meaning.field == name
+            and meaning.owner in owners
+            and meaning.owner != foreign
+            and _can_be(name, column, self.sample[column])
+        ]
+        return [entry[-1] for entry in sorted(ranked)]
+
+    def fields(self) -> dict[str, str]:
+        """Return the best column of each field but the text."""
+        found = {name: self.candidates(name) for name in KNOWN_FIELDS if name != "text"}
+        found["nickname"] += self.candidates("maybe nickname")
+        return {name: columns[0] for name, columns in found.items() if columns}
+
+    def _is_filled(self, column: str) -> bool:
+        return any(map(cell_value, self.sample[column]))
+
+
+def _mostly(test: Callable[[Any], Any], cells: Sequence[Any]) -> bool:
+    results = [bool(test(cell)) for cell in cells[:_CHECKED] if cell_value(cell)]
+    return 2 * sum(results) > len(results)
+
+
+def _parses_as(name: str) -> Callable[[Any], bool]:
+    return lambda cell: parse_cells(name, [cell])[0] is not None
+
+
+def _names_a_province(cell: Any) -> bool:
+    region = without_caption(cell_value(cell))
+    return not region.isdecimal() and province(region) is not None
+
+
+def _is_no_count(cell: Any) -> bool:
+    kinds = (cell_kinds.FLAG, cell_kinds.WORD, cell_kinds.SENTENCE, cell_kinds.LINK)
+    return isinstance(cell, list) or (kind_of(cell) in kinds and not _parses_as("likes")(cell))
+
+
+def _is_confirmed(name: str, cells: list[Any]) -> bool:
+    """Return whether most values parse. Such a column wins over one with a better name."""
+    return name not in ("time", "gender", "age", *COUNTS) or _mostly(_parses_as(name), cells)
+
+
+def _can_be(name: str, column: str, cells: list[Any]) -> bool:
+    """Return whether a column's values fit a field, for the names that mean two things."""
+    if name in COUNTS:
+        return not _mostly(_is_no_count, cells)
+    if name == "maybe text":
+        has_lists = any(isinstance(cell, list) for cell in cells)
+        return not has_lists and not _mostly(_parses_as("likes"), cells)
+    if name == "maybe nickname":  # rather than the name of a shop or a keyword
+        return 2 * _distinct(cells) > len(cells) > 0
+    if {"time", "location"} <= column_names.fields_of(column):
+        return _mostly(_names_a_province, cells) == (name == "location")
+    return name != "location" or not _mostly(lambda cell: _ADDRESS.match(cell_value(cell)), cells)
+
+
+def _distinct(cells: Iterable[Any]) -> int:
+    return len(set(map(cell_value, cells)) - {""})
+
+
+def other_texts(sample: ColumnSample, root: str) -> list[str]:
+    """Return the columns that hold the text of a record without the usual one."""
+    for inside in dict.fromkeys((root, "", *column_names.WRAPPERS)):
+        named = _NamedColumns(sample, inside)
+        if found := named.candidates("text") or named.candidates("maybe text"):
+            return found
+    return ["desc"] if "desc" in sample else []
 
 
 def _chosen_text(name: str, sample: ColumnSample) -> str:
@@ -88,90 +224,53 @@ def _chosen_text(name: str, sample: ColumnSample) -> str:
     return column
 
 
-class _Known:
-    """The columns under their folded names."""
-
-    def __init__(self, sample: ColumnSample, root: str = "") -> None:
-        self.sample = sample
-        self.columns: dict[str, str] = {}
-        for column in sorted(sample, key=lambda column: not column.startswith(root)):
-            self.columns.setdefault(fold_name(column.removeprefix(root)), column)
-
-    def has(self, *wanted: str) -> bool:
-        return all(fold_name(name) in self.columns for name in wanted)
-
-    def drop(self, *folded: str) -> list[str]:
-        return [self.columns.pop(name) for name in folded if name in self.columns]
-
-    def present(self, folded: Iterable[str]) -> list[str]:
-        """Return the columns of these names in that order, but the empty ones last."""
-        found = [self.columns[name] for name in dict.fromkeys(folded) if name in self.columns]
-        return sorted(found, key=lambda column: not any(map(cell_value, self.sample[column])))
-
-    def candidates(self, name: str) -> list[str]:
-        return [
-            column
-            for column in self.present(NAMES[name])
-            if _can_be(name, column, self.sample[column])
-        ]
-
-    def fields(self) -> dict[str, str]:
-        found = {name: self.candidates(name) for name in NAMES if name != "text"}
-        return {name: columns[0] for name, columns in found.items() if columns}
-
-    def refresh(self, columns: dict[str, str], name: str) -> None:
-        columns.pop(name, None)
-        if found := self.candidates(name):
-            columns[name] = found[0]
-
-
-def _mostly(test: Callable[[Any], Any], cells: Iterable[Any]) -> bool:
-    results = [bool(test(cell)) for cell in cells if cell_value(cell)]
-    return 2 * sum(results) > len(results)
-
-
-def _parses_as(name: str) -> Callable[[Any], bool]:
-    return lambda cell: parse_cells(name, [cell])[0] is not None
-
-
-def _is_ip_region(cell: Any) -> bool:
-    return (
-        cell_value(cell).startswith("来自") and province(cell_value(cell)[2:].strip()) is not None
-    )
-
-
-def _is_flag_or_list(cell: Any) -> bool:
-    return isinstance(cell, list) or cell_value(cell).lower() in ("true", "false")
-
-
-def _can_be(name: str, column: str, cells: list[Any]) -> bool:
-    """Return whether a column's values fit a field, for the names that mean two things."""
-    cells = cells[:100]
-    if name in COUNTS:
-        if column_names.is_text(column) and _mostly(lambda cell: not _parses_as(name)(cell), cells):
-            return False
-        return not _mostly(_is_flag_or_list, cells)
-    if column == "发布于":
-        return _mostly(lambda cell: province(cell_value(cell)), cells) == (name == "location")
-    return name != "location" or not _mostly(
-        lambda cell: _IP_ADDRESS.match(cell_value(cell)), cells
-    )
-
-
-def _text(name: str, sample: ColumnSample, merged: bool) -> str:
+def _named_text(name: str, sample: ColumnSample, merged: bool) -> str | None:
+    """Return the column whose name says that it is the text."""
     for root in ("", *column_names.WRAPPERS):
         inside = {column: cells for column, cells in sample.items() if column.startswith(root)}
-        if found := _texts(_Known(inside, root)):
-            filled = [column for column in found if any(map(cell_value, sample[column]))]
-            rivals = [column for column in filled if sample[column] != sample[found[0]]]
-            is_form = fold_name(found[0].removeprefix(root)) in column_names.TEXT_FORMS
-            if rivals and not is_form and not merged:
-                raise SenticliError(
-                    f"In {name}, the text could be {found[0]} or {rivals[0]}. "
-                    f"Choose with --text-column.\nIts columns: {listing(sample)}."
-                )
-            return found[0]
-    of_authors = _Known(sample).fields().keys() & {"gender", "followers", "birthday", "posts"}
+        named = _NamedColumns(inside, root)
+        is_note = column_names.is_note([column.removeprefix(root) for column in inside])
+        found = named.candidates("text") or ([root + "desc"] if is_note else [])
+        if found := found or named.candidates("maybe text"):
+            return found[0] if merged else _among_rivals(name, found, sample, root)
+    return None
+
+
+def _among_rivals(name: str, columns: list[str], sample: ColumnSample, root: str) -> str:
+    """Choose among the columns that are all called a text."""
+    # Beside comments, the text of the post that they answer is the same in many rows.
+    most = max(_distinct(sample[column]) for column in columns)
+    varied = [column for column in columns if not _is_repeated(sample[column], most)] or columns[:1]
+    first, *others = varied
+    if fold_name(first.removeprefix(root)) in ("textraw", "fulltext", "text"):
+        return first  # the APIs' names, beside which all else is the same text in another form
+    for other in others:
+        is_reply = column_names.meanings(other.removeprefix(root))[0].owner == "reply"
+        if not (sample[other] == sample[first] or is_reply or column_names.is_whole_text(other)):
+            raise SenticliError(
+                f"In {name}, the text could be {first} or {other}. "
+                f"Choose with --text-column.\nIts columns: {listing(sample)}."
+            )
+    return first
+
+
+def _is_repeated(cells: list[Any], texts: int) -> bool:
+    """Return whether a column has one value for every two or more of so many texts."""
+    return 2 * _distinct(cells) <= min(texts, sum(bool(cell_value(cell)) for cell in cells))
+
+
+def _lone_prose(name: str, sample: ColumnSample, may_guess: bool) -> str:
+    """Return the one column of prose, in a file where no name says which is the text."""
+    named = _NamedColumns(sample).fields()
+    of_authors = named.keys() & {"gender", "followers", "birthday", "posts"}
+    is_users = of_authors and any(map(column_names.is_bio, sample))
+    prose = [
+        column
+        for column, cells in sample.items()
+        if column not in named.values() and cell_kinds.is_prose(cells)
+    ]
+    if may_guess and len(prose) == 1 and not is_users:
+        return prose[0]
     advice = (
         "It looks like a users table: pass it with --users, or name the text with --text-column"
         if of_authors
@@ -180,26 +279,98 @@ def _text(name: str, sample: ColumnSample, merged: bool) -> str:
     raise NoPostsError(f"{name} has no known text column. {advice}.\nColumns: {listing(sample)}.")
 
 
-def _texts(known: _Known) -> list[str]:
-    def is_prose(column: str) -> bool:
-        cells = known.sample[column][:100]
-        has_lists = any(isinstance(cell, list) for cell in cells)
-        return not has_lists and not _mostly(_parses_as("likes"), cells)
-
-    return (
-        known.present(NAMES["text"])
-        or known.present(["desc"] if column_names.is_note(known.columns) else [])
-        or list(filter(is_prose, known.present(column_names.MAYBE_TEXT)))
+def _complete_text(layout: Layout, named: _NamedColumns) -> None:
+    """Find where else a record may have its text, the rest of it, or a title."""
+    text, root = layout.columns["text"], layout.root
+    # Joined files, or two versions of an API, may have the text under two keys.
+    layout.spares["text"] = named.candidates("text") + named.candidates("maybe text")
+    layout.whole_texts = [
+        column
+        for column in named.sample
+        if column != text and column_names.is_whole_text(column.removeprefix(root))
+    ]
+    if named.has("author_id") or named.has("id_str"):
+        layout.retweeted_texts = [root + key for key in column_names.RETWEETED_TEXT_KEYS]
+    title = next(
+        (one for one in named.sample if fold_name(one.removeprefix(root)) == "title"), None
     )
+    if title and text == root + "desc":
+        layout.columns["title"] = title
+    elif title and "thread" not in layout.columns and named.owned_by("post", "id"):
+        layout.columns["bare title"] = title  # a video may have nothing else
 
 
-def _complete_time(layout: Layout, known: _Known, sample: ColumnSample) -> None:
+def _tell_ids_apart(layout: Layout, named: _NamedColumns) -> None:
+    """Decide whether a post's id is the record's own, or that of the thread which it answers."""
+    columns, sample = layout.columns, named.sample
+    if named.has("rpid", "mid"):  # on Bilibili, mid is the member's id
+        columns.setdefault("author", named.owned_by("post", "second id")[0])
+    of_posts = named.owned_by("post", "id")
+    second = [one for one in named.owned_by("post", "second id") if one not in columns.values()]
+    own = [one for one in named.candidates("id") if one not in of_posts]
+    # A database numbers its rows, and that is nobody's id.
+    is_counter = bool(own) and sample[own[0]][:2] in ([1, 2], ["1", "2"], [1], ["1"])
+    texts = _distinct(sample[columns["text"]])
+
+    def is_thread(column: str) -> bool:
+        cells = sample[column]
+        is_rounded = any("E+" in cell_value(cell) for cell in cells[:_CHECKED])
+        is_shared = _is_repeated(cells, texts) and not is_rounded
+        is_other = (
+            bool(own) and not is_counter and _distinct(cells + sample[own[0]]) > _distinct(cells)
+        )
+        is_shared &= not (own and fold_name(column) == "bid")  # the same post, in base 62
+        return named.of_comments or is_shared or (is_other and column in of_posts)
+
+    threads = list(filter(is_thread, of_posts + second))
+    ids = [one for one in of_posts if one not in threads]
+    ids = [*ids, *own] if is_counter else [*own, *ids]
+    ids += [one for one in second if one not in threads]
+    if threads:
+        columns.setdefault("thread", threads[0])
+    if ids:
+        columns["id"] = ids[0]
+    elif columns.get("id") in threads:
+        del columns["id"]
+
+
+def _tell_regions_apart(layout: Layout, named: _NamedColumns) -> None:
+    """Decide what is the author's region, a check-in and a device, whose names overlap."""
+    columns, sample = layout.columns, named.sample
+    # weibo-crawler's `location` is the check-in; the home region is the user's.
+    if named.has("location") and (named.has("user.location") or named.has("bid", "pics")):
+        regions = named.candidates("location")
+        columns.pop("location", None)
+        for column in regions:
+            is_own = fold_name(column.removeprefix(layout.root)) == "location"
+            columns.setdefault("place" if is_own else "location", column)
+    # On a comment from the API, `source` is 来自河南. No comment has a check-in.
+    for name in ("device", "place"):
+        cells = sample[columns[name]] if name in columns else []
+        has_captions = _mostly(
+            lambda cell: without_caption(cell_value(cell)) != cell_value(cell), cells
+        )
+        if (name == "device" or named.of_comments or has_captions) and _mostly(
+            _names_a_province, cells
+        ):
+            columns.setdefault("location", columns.pop(name))
+
+
+def _complete_time(layout: Layout, named: _NamedColumns) -> None:
     """Choose the column of the day, and that of the time of day where a sheet has both."""
+    sample = named.sample
 
     def is_clock(column: str) -> bool:
-        return _mostly(lambda cell: _CLOCK.fullmatch(cell_value(cell)), sample[column][:100])
+        return _mostly(lambda cell: _CLOCK.fullmatch(cell_value(cell)), sample[column])
 
-    candidates = known.candidates("time")
+    def is_unnamed_day(column: str) -> bool:
+        return column_names.is_unnamed(column) and _mostly(
+            lambda cell: kind_of(cell) == cell_kinds.DATE, sample[column]
+        )
+
+    candidates = named.candidates("time")
+    if not candidates and len(candidates := list(filter(is_unnamed_day, sample))) != 1:
+        return
     days = [column for column in candidates if not is_clock(column)] or candidates
     layout.columns["time"] = days[0]
     following = list(sample)[list(sample).index(days[0]) + 1 :][:1]
@@ -225,7 +396,7 @@ def _apply_map(layout: Layout, chosen: dict[str, str], sample: ColumnSample) -> 
             columns.pop(part, None)
             layout.spares.pop(part, None)
         if place is not None:
-            is_birthday = name == "age" and _mostly(_parses_as("birthday"), sample[place][:100])
+            is_birthday = name == "age" and _mostly(_parses_as("birthday"), sample[place])
             columns["birthday" if is_birthday else name] = place
 
 

@@ -5,7 +5,7 @@ for block in export.blocks():  # cheap, so this can stay in the parent process
     posts = export.parser.parse(block, attributes).posts(attributes, users)
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -13,18 +13,22 @@ from pathlib import Path
 from typing import Any
 
 from senticli import column_names
+from senticli.attributes import DayOrder, parse_cells, unparsed
 from senticli.errors import NoPostsError, SenticliError, listing, unknown
-from senticli.exports.columns import Layout, find_column, recognize_posts
+from senticli.exports.alignment import Aligner
+from senticli.exports.columns import KNOWN_FIELDS, SHOWN_AS, Layout, find_column, recognize_posts
+from senticli.exports.notes import unparsed_note
 from senticli.exports.options import ReadOptions
-from senticli.exports.parser import Parser
-from senticli.exports.sources import as_paths, find_inputs
+from senticli.exports.parser import ParsedBlock, Parser
+from senticli.exports.sources import as_paths
 from senticli.exports.users import Users, UsersFile
-from senticli.files import file_checksum
 from senticli.formats import (
     Block,
-    DelimitedDecoder,
     Hints,
+    Member,
     Position,
+    Records,
+    RowRecords,
     Stream,
     first_records,
     open_objects,
@@ -32,6 +36,10 @@ from senticli.formats import (
     position_at,
 )
 from senticli.posts import ATTRIBUTES
+
+#: A column of twarc-csv, which spells out line ends.
+_TWARC_CSV = "public_metrics.like_count"
+_MANY = 0.2  # of a field's values
 
 
 class Export:
@@ -41,32 +49,55 @@ class Export:
     """
 
     path: Path | None  # None for posts in memory
+    archive: Path | None  # the ZIP file that it lies in
     columns: list[str]  # nested ones as a.b; in JSON, those of the first block
     all_columns: list[str]  # with those of the users table
     size: int | None  # what `Block.done` counts up to; None for a pipe
     empty: bool  # whether it holds neither a record nor a reject
 
-    def __init__(self, source: Any, options: ReadOptions, users: UsersFile | None = None) -> None:
+    def __init__(
+        self,
+        source: Any,
+        options: ReadOptions,
+        users: UsersFile | None = None,
+        member: Member | None = None,
+        is_named: bool = True,
+    ) -> None:
+        """In a source that the user has named, a lone column of prose is taken for the text."""
         chosen = options.chosen
         paths = as_paths(source) if not isinstance(source, list | tuple) else None
         self.path = paths[0] if paths else None
-        self._stream = stream = Stream(self.path, options.encoding) if self.path else None
+        self._stream = stream = Stream(self.path, options.encoding, member) if self.path else None
+        self.archive = Path(member.archive.filename or "") if member else None
         self.name = stream.name if stream else "The table"
-        hints = Hints(chosen.get("text"), options.sheet)
+        hints = Hints(chosen.get("text"), options.sheet, may_guess=is_named)
         self.reader = reader = open_stream(stream, hints) if stream else open_objects(source)
         self.size = stream.size if stream and reader.encoding else reader.size
 
         first = first_records(reader)
-        sample = first.sample()
+        self._sample = sample = first.sample()
         self.columns = list(sample)
         self.empty = not len(first) and not first.rejects
         if not sample and first.rejects:
             line, cause, _ = first.rejects[0]
             raise NoPostsError(f"{self.name} holds no records. Line {line} is {cause}.")
         self._added = options.find_added(self.columns)
-        layout = Layout({"text": "text"})
+        self.is_merged = bool(self._added.file)
+        layout, aligner = Layout({"text": "text"}), None
         if sample:
-            layout = recognize_posts(self.name, sample, chosen, merged=bool(self._added.file))
+            layout = recognize_posts(self.name, sample, chosen, self.is_merged, is_named)
+            aligner = self._aligner(first, layout.columns["text"])
+            draft = Parser(reader.decoder, layout, self.columns, added=self._added, aligner=aligner)
+            # Where rows don't fit the header, the values say more once they are in place.
+            if (parsed := ParsedBlock(draft, first)).has_moved_cells:
+                sample |= {name: parsed.cells(name)[:500] for name in sample if "." not in name}
+                layout = recognize_posts(self.name, sample, chosen, self.is_merged, is_named)
+        if reader.open_keys and "text" not in chosen:
+            layout.whole_texts += [layout.root + key for key in column_names.WHOLE_TEXT_KEYS]
+            layout.whole_texts = [
+                key for key in dict.fromkeys(layout.whole_texts) if key != layout.columns["text"]
+            ]
+        layout.escaped_lines = reader.header is not None and _TWARC_CSV in self.columns
         self._users = users or (UsersFile(options) if options.users is not None else None)
         self._joined = self._users.joined_to(layout, chosen) if self._users else {}
         theirs = self._users.columns if self._users else []
@@ -75,12 +106,8 @@ class Export:
             if sample and not (find_column(column, self.columns) or find_column(column, theirs)):
                 raise unknown("column", column, self.all_columns)
 
-        decoder = reader.decoder
-        if isinstance(decoder, DelimitedDecoder):
-            text = decoder.header.positions.get(layout.columns["text"], 0)
-            decoder = replace(decoder, least=text + 1)
         self.parser = Parser(
-            decoder,
+            reader.decoder,
             layout,
             self.columns,
             options.times,
@@ -88,6 +115,8 @@ class Export:
             frozenset(["author", *self._joined] if self._users else ()),
             self._unsettled(layout, chosen),
             self._added,
+            is_order_open=not DayOrder(sample.get(layout.columns.get("time", ""), [])),
+            aligner=aligner,
         )
         if self._users and not self.empty and "author" not in self.mapping:
             raise SenticliError(
@@ -98,10 +127,79 @@ class Export:
     def _unsettled(self, layout: Layout, chosen: dict[str, str]) -> frozenset[str]:
         if not self.reader.open_keys:
             return frozenset()
-        settled = {*layout.columns, *self._joined, *chosen}
-        if settled & {"age", "birthday"}:
-            settled |= {"age", "birthday"}
-        return frozenset([*ATTRIBUTES, "birthday"]) - settled
+        settled = {*self._joined, *chosen}
+        for other, name in SHOWN_AS.items():
+            if settled & {name, other}:
+                settled |= {name, other}
+        return frozenset(KNOWN_FIELDS) - settled
+
+    def _aligner(self, first: Records, text: str) -> Aligner | None:
+        """Return the aligner of a table, or of what `label` may have made of one."""
+        header, added = self.reader.header, self._added.names
+        columns = header.columns if header else [name for name in self.columns if name not in added]
+        is_flat = bool(added) and not any("." in name for name in self.columns)
+        if text not in columns or not (header or is_flat):
+            return None
+        none_fits = isinstance(first, RowRecords) and len(first.ragged) == len(first)
+        aligner = Aligner.of(columns, {} if none_fits else self._sample, text, added)
+        return replace(aligner, is_merged=self.is_merged)
+
+    def parser_for(self, attributes: Collection[str]) -> Parser:
+        """Return the parser for these attributes. For times, it may first go through the file."""
+        return self._timed_parser if {"time", "age"} & set(attributes) else self.parser
+
+    @cached_property
+    def _timed_parser(self) -> Parser:
+        """The parser with the order of day and month that the whole column shows."""
+        if self.parser.is_order_open:
+            return self.parser
+        order, can_look_ahead = DayOrder(), self.size is not None
+        for block in islice(
+            self.reader.blocks(None, not can_look_ahead), None if can_look_ahead else 1
+        ):
+            order.add(self.parser.parse(block, ["time"]).raw("time") or [])
+        return replace(self.parser, times=replace(self.parser.times, order=order.order))
+
+    @cached_property
+    def filled_attributes(self) -> set[str]:
+        """The attributes of which the first records, or the users table, have any value."""
+        samples = [(self.parser.layout.columns, self._sample)]
+        samples += [(self._joined, self._users.sample)] if self._users else []
+        return {
+            SHOWN_AS.get(name, name)
+            for columns, sample in samples
+            for name in columns.keys() & {*ATTRIBUTES, "birthday"}
+            if any(value is not None for value in self._parsed(name, sample[columns[name]]))
+        }
+
+    def _parsed(self, name: str, cells: list[Any]) -> list[Any]:
+        times = self.parser.times
+        return parse_cells(
+            name,
+            cells[:200],
+            replace(times, order=DayOrder(cells).order) if name == "time" else times,
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know of how the file is read."""
+        layout = self.parser.layout
+        guess = f"No name says which column is the text, so {layout.columns['text']} is taken."
+        return [*self.reader.notes, *([guess] if layout.guessed_text else [])]
+
+    def parsing_notes(self) -> list[str]:
+        """Return a line for each attribute of which many of the first values don't parse."""
+        lines = []
+        for name, column in self.parser.layout.columns.items():
+            cells = self._sample[column][:200] if name in ATTRIBUTES else []
+            failed = unparsed(
+                name, cells, self._parsed(name, self._sample[column]) if cells else []
+            )
+            if name == "time" and DayOrder(failed) and self._timed_parser.times.order:
+                continue  # a later value settles them
+            if len(failed) > _MANY * len(cells):
+                lines.append(unparsed_note(name, column, failed))
+        return lines
 
     def _file_author(self, layout: Layout, given: str | None) -> str | None:
         folded = set(map(column_names.fold_name, self.columns))
@@ -114,17 +212,17 @@ class Export:
 
     @cached_property
     def mapping(self) -> dict[str, str]:
-        """Field -> column, for text, id, author and the attributes that can be read."""
+        """Field -> column, for text, id, thread, author and the attributes that can be read."""
         columns = {name: f"{column} (users)" for name, column in self._joined.items()}
         columns |= self.parser.layout.columns
         if self.parser.file_author:
             columns["author"] = "(file name)"
-        for name, other in (("age", "birthday"), ("author", "nickname")):
+        for other, name in SHOWN_AS.items():
             if other in columns:
                 columns.setdefault(name, columns[other])
         if self._added.file:
             columns.setdefault("author", self._added.file)
-        order = ("text", "id", "author", *ATTRIBUTES)
+        order = ("text", "id", "thread", "author", *ATTRIBUTES)
         return {name: columns[name] for name in order if name in columns}
 
     def users(self, attributes: Iterable[str] = ()) -> Users | None:
@@ -133,9 +231,7 @@ class Export:
             return None
         columns = self.parser.layout.columns
         by_name = "nickname" in columns and "author" not in columns
-        return self._users.table(
-            by_name, [name for name in attributes if name not in column_names.NAMES]
-        )
+        return self._users.table(by_name, [name for name in attributes if name not in KNOWN_FIELDS])
 
     @property
     def appendable(self) -> bool:
@@ -161,8 +257,9 @@ class Export:
 
     @cached_property
     def _checksum(self) -> int:
-        stream = self._stream
-        return (file_checksum(stream.path, stream.size) or 0) if stream and stream.size else 0
+        # A database's newest rows may lie in a second file, so their number counts too.
+        rows = self.reader.size if self.reader.format == "sqlite" else 0
+        return self._stream.checksum + (rows or 0) if self._stream else 0
 
     def unchanged(self, position: Sequence[int]) -> bool:
         """Return whether all up to a block's `end` is still the same. It reads that part."""
@@ -172,33 +269,3 @@ class Export:
         if self.reader.newline is None:
             return position.checksum == self._checksum
         return position == position_at(self._stream.text(), position.offset, self.reader.newline)
-
-
-def open_exports(
-    sources: Any, options: ReadOptions, on_skip: Callable[[str], None] = lambda note: None
-) -> Iterator[Export]:
-    """Open each file of some paths and folders, or the one table in memory.
-
-    A file that was found in a folder and holds no posts is left out, and `on_skip` is told why.
-    """
-    users = UsersFile(options) if options.users is not None else None
-    if (paths := as_paths(sources)) is None:
-        yield Export(sources, options, users)
-        return
-    tables = [path.resolve() for path in as_paths(options.users) or ()]
-    opened, refusal = False, None
-    for path in find_inputs(paths):
-        if path not in paths and path.resolve() in tables:
-            continue
-        try:
-            export = Export(path, options, users)
-        except NoPostsError as error:
-            if path in paths:
-                raise
-            refusal = refusal or error
-            on_skip(f"Left out {path}: it has no known text column.")
-            continue
-        opened = True
-        yield export
-    if not opened:
-        raise refusal or SenticliError("The folder holds no export but the users table.")

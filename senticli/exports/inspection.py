@@ -95,6 +95,7 @@ def _count_fields(table: PostTable, fields: dict[str, FieldStats]) -> None:
     columns = {
         "text": texts,
         "id": table.posts.ids,
+        "thread": table.posts.threads,
         "author": table.posts.authors,
     } | table.posts.attributes
     for name, column in table.mapping.items():

@@ -3,12 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
-from senticli.cells import NEUTRALIZED, REPLACED
+from senticli.attributes import DayOrder, needs_crawl_time
+from senticli.cells import NEUTRALIZED, REPLACED, cell_value
 from senticli.formats import Reject
 
 #: The key of a count of values that didn't parse, before the attribute's name.
 UNPARSED = "unparsed "
+
+#: The key of a count of blocks that have times such as 昨天 12:25.
+PARTIAL_TIMES = "partial times"
+CRAWLED_ADVICE = 'Say when the crawler ran, as in --crawled "2022-01-03 10:00", to complete them.'
 
 _MOST_REJECTS = 100
 
@@ -31,10 +37,7 @@ _LINES = {
         "1 byte is undecodable in the file's encoding. Its record was kept.",
         "{} bytes are undecodable in the file's encoding. Their records were kept.",
     ),
-    "other texts": (
-        "Left out an object that has a text but not the keys of the posts. See --text-column.",
-        "Left out {} objects that have a text but not the keys of the posts. See --text-column.",
-    ),
+    "empty pages": ("Left out a page without posts.", "Left out {} pages without posts."),
 }
 
 
@@ -63,6 +66,17 @@ class Notes:
         return lines
 
 
+def unparsed_note(name: str, column: str, failed: list[Any]) -> str:
+    """Return the line about an attribute of which many values don't parse, with the way out."""
+    advice = f"If another column has it, pass --map {name}=COLUMN."
+    if name == "time" and any(map(needs_crawl_time, failed)):
+        advice = CRAWLED_ADVICE
+    elif name == "time" and DayOrder(failed):
+        advice = "Nothing shows whether the day or the month comes first. Save them as 2024-01-31."
+    example = cell_value(failed[0])[:30]
+    return f"Many values of {column}, such as {example}, don't parse as {name}. {advice}"
+
+
 def describe_counts(counts: Mapping[str, int]) -> list[str]:
     """Return a line for the user about each kind of event that was counted."""
     lines = [
@@ -76,6 +90,8 @@ def describe_counts(counts: Mapping[str, int]) -> list[str]:
         if key.startswith(UNPARSED) and count
     ]:
         lines.append(f"Values that didn't parse, and count as missing: {', '.join(failed)}.")
+    if counts.get(PARTIAL_TIMES):
+        lines.append(f"Some times have no year, or are relative. {CRAWLED_ADVICE}")
     if posts := counts.get("posts joined"):
         matched = counts.get("posts matched", 0)
         advice = "" if matched else " Name the key of both files with --map author=COLUMN."

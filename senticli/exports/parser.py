@@ -1,27 +1,39 @@
 """From a block to records, and from records to posts. This is what runs in workers."""
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from senticli import column_names
-from senticli.attributes import COUNTS, TimeContext, ages, parse_cells, unparsed
+from senticli.attributes import (
+    COUNTS,
+    DayOrder,
+    TimeContext,
+    ages,
+    needs_crawl_time,
+    parse_cells,
+    unparsed,
+)
+from senticli.cell_kinds import DATE, kind_of
 from senticli.cells import cell_value, post_texts
-from senticli.exports.alignment import Alignment, align, former_rows, misfits
-from senticli.exports.columns import Layout, find_column, recognize_posts
-from senticli.exports.notes import UNPARSED
+from senticli.exports.alignment import Aligner, Placement, former_rows, misfits
+from senticli.exports.columns import KNOWN_FIELDS, Layout, find_column, other_texts, recognize_posts
+from senticli.exports.notes import PARTIAL_TIMES, UNPARSED
 from senticli.exports.options import AddedColumns
+from senticli.exports.texts import whole_texts
 from senticli.formats import Block, Decoder, Records, RowRecords
-from senticli.posts import ATTRIBUTES, Posts
+from senticli.posts import Posts
 
 if TYPE_CHECKING:
     from senticli.exports.users import Users
 
 #: Field -> the parts of the layout that it is made from, where there is more than itself.
 _PARTS = {
-    "text": ("text", "title"),
+    "text": ("text", "title", "bare title"),
     "author": ("author", "nickname"),
     "time": ("time", "clock"),
     "age": ("age", "birthday"),
@@ -37,29 +49,45 @@ class Parser:
     decoder: Decoder
     layout: Layout
     columns: list[str]
-    times: TimeContext
+    times: TimeContext = field(default_factory=TimeContext)
     file_author: str | None = None  # the author of all posts, where the file is named after one
     joined: frozenset[str] = frozenset()  # the fields that the users table is asked for
-    unsettled: frozenset[str] = frozenset()  # the attributes whose key a later block may bring
+    unsettled: frozenset[str] = frozenset()  # the fields whose key a later block may bring
     added: AddedColumns = field(default_factory=AddedColumns)
+    is_order_open: bool = False  # whether each block is left to settle the order of day and month
+    aligner: Aligner | None = None  # of a table, and of what `label` made from one
+
+    @property
+    def objects(self) -> set[str]:
+        """The keys whose objects may gain a field: a post's wrapper, and its author."""
+        inner = {name[:end] for name in self.columns for end in _dots(name)}
+        root = self.layout.root
+        return {
+            name
+            for name in inner
+            if f"{name}." == root or column_names.is_known(name.removeprefix(root))
+        }
 
     def parse(self, block: Block, fields: Iterable[str] | None = None) -> "ParsedBlock":
         """Parse a block. Naming the fields that will be asked for makes JSON faster."""
-        fields = ["text", *(("id", "author", *ATTRIBUTES) if fields is None else fields)]
+        fields = ["text", *(KNOWN_FIELDS if fields is None else fields)]
         if self.joined:
             fields.append("author")
-        if len(fields) > 1:
-            fields.append("time")  # for ages, and to tell whether cells are in place
+        if "age" in fields:
+            fields.append("time")
         parts = [part for name in fields for part in _PARTS.get(name, (name,))]
         columns, spares = self.layout.columns, self.layout.spares
         wanted = {columns[part] for part in parts if part in columns}
         wanted.update(spare for part in parts for spare in spares.get(part, ()))
-        records = self.decoder(block, wanted.union(set(fields) - set(column_names.NAMES)))
-        if isinstance(records, RowRecords):
-            records.counts["misfit rows"] = len(misfits(records))
+        wanted.update(self.layout.whole_texts, self.layout.retweeted_texts)
+        wanted.update(dict(self.aligner.guards) if self.aligner else ())
+        if len(fields) > 1 and self.unsettled:
+            wanted |= self.objects
+        records = self.decoder(block, wanted.union(set(fields) - set(KNOWN_FIELDS)))
+        parsed = ParsedBlock(self, records)
         records.counts["rejects"] = len(records.rejects)
         records.counts["records"] = len(records)
-        return ParsedBlock(self, records)
+        return parsed
 
 
 class ParsedBlock:
@@ -68,6 +96,35 @@ class ParsedBlock:
     def __init__(self, parser: Parser, records: Records) -> None:
         self._parser, self.records = parser, records
         self.late_columns: dict[str, str] = {}  # field -> a column that the first block lacked
+        self._placed: dict[int, tuple[list[Any], Placement]] = {}  # the rows that don't fit
+        self._positions: dict[str, int] = {}
+        if aligner := parser.aligner:
+            if isinstance(records, RowRecords):
+                self._align(aligner, records)
+            elif rows := former_rows(records, parser.columns, aligner, parser.added.names):
+                self._align(aligner, rows)
+
+    def _align(self, aligner: Aligner, rows: RowRecords) -> None:
+        """Place the cells of the rows that don't fit, and reject those without a known text."""
+        placements = aligner.align(rows, self._parser.added.names)
+        lost = [at for at, placement in placements.items() if not placement.text]
+        if lost and not self._parser.added.names:  # a row that has labels stays a post
+            width = len(rows.header.columns)
+            cause = "the line has {} cells for {} columns, and no cell is sure to be its text"
+            rows.take_out({at: cause.format(len(rows.rows[at]), width) for at in lost})
+            placements = {
+                at - bisect(lost, at): placement
+                for at, placement in placements.items()
+                if placement.text
+            }
+        self._placed = {at: (rows.rows[at], placement) for at, placement in placements.items()}
+        self._positions = rows.header.positions
+        self.records.counts["misfit rows"] = len({*misfits(rows), *placements})
+
+    @property
+    def has_moved_cells(self) -> bool:
+        """Whether any record has cells that don't stand under their header."""
+        return bool(self._placed)
 
     def posts(self, attributes: Collection[str] = (), users: "Users | None" = None) -> Posts:
         """Return the texts, and those of `attributes` that the file or `users` has."""
@@ -75,9 +132,7 @@ class ParsedBlock:
         if users is not None:
             parts = [part for name in attributes for part in _PARTS.get(name, (name,))]
             wanted = [
-                part
-                for part in parts
-                if part in self._parser.joined or part not in column_names.NAMES
+                part for part in parts if part in self._parser.joined or part not in KNOWN_FIELDS
             ]
             joined, matched = users.join(self.keys("author"), wanted)
             self.records.counts["posts joined"] += len(self.records)
@@ -95,36 +150,30 @@ class ParsedBlock:
         return Posts(self.texts(), present)
 
     def texts(self) -> list[str]:
-        """Return each record's text, after its title where it has one."""
-        columns = self._parser.layout.columns
-        cells = self._with_spare("text", self.records.column(columns["text"]))
-        texts = post_texts(cells, self.records.damaged)
-        if "title" in columns:
-            titles = post_texts(self.records.column(columns["title"]), self.records.damaged)
-            texts = [
-                text if text.startswith(title) else f"{title}\n{text}".strip()
-                for title, text in zip(titles, texts, strict=True)
-            ]
-        if isinstance(self.records, RowRecords):
-            own = self.records.header.columns
-            if columns["text"] == own[-1]:  # what follows a delimiter in it is text too
-                for at in self.records.ragged:
-                    rest = post_texts(self.records.rows[at][len(own) :], self.records.damaged)
-                    texts[at] = ",".join([texts[at], *filter(None, rest)])
-            if (
-                "public_metrics.like_count" in self._parser.columns
-            ):  # twarc-csv spells out line ends
-                texts = [text.replace("\\n", "\n") for text in texts]
-        return texts
+        """Return each record's whole text, after its title where it has one."""
+        layout, records = self._parser.layout, self.records
+        texts = post_texts(
+            self._field("text", records.column(layout.columns["text"])), records.damaged
+        )
+        for at, (row, placement) in self._placed.items():
+            if placement.text:
+                pieces = [row[cell] for cell in placement.text]
+                texts[at] = ",".join(post_texts(pieces))
+        return whole_texts(texts, layout, self._text_column)
+
+    def _text_column(self, column: str) -> list[str] | None:
+        """Return a column as texts, or None if no record has any there."""
+        cells = self.cells(column)
+        return post_texts(cells, self.records.damaged) if any(cells) else None
 
     def keys(self, name: str) -> list[str | None]:
-        """Return each record's "id" or "author", or None."""
+        """Return each record's "id", "thread" or "author", or None."""
         is_author = name == "author"
-        if is_author and name not in self._parser.layout.columns:
-            if self._parser.file_author:
-                return [self._parser.file_author] * len(self.records)
-            name = "nickname"
+        if is_author and self._parser.file_author:
+            return [self._parser.file_author] * len(self.records)
         cells = self.raw(name)
+        if is_author and cells is None:
+            cells = self.raw("nickname")
         keys: list[str | None] = [None] * len(self.records) if cells is None else _keys(cells)
         if is_author and self._parser.added.file and None in keys:
             files = map(str, self.records.column(self._parser.added.file))
@@ -135,90 +184,98 @@ class ParsedBlock:
         """Return the typed values of an attribute or a column, or None if there is none."""
         if (cells := self.raw(name)) is None:
             return None
-        parsed = parse_cells(name, cells, self._parser.times)
-        if None in parsed:
-            self.records.counts[UNPARSED + name] += len(unparsed(name, cells, parsed))
+        times = self._parser.times
+        parsed = parse_cells(name, cells, times)
+        if (
+            name == "time"
+            and None in parsed
+            and self._parser.is_order_open
+            and (order := DayOrder(cells).order)
+        ):
+            parsed = parse_cells(name, cells, replace(times, order=order))
+        if None in parsed and (failed := unparsed(name, cells, parsed)):
+            self.records.counts[UNPARSED + name] += len(failed)
+            if name == "time" and any(map(needs_crawl_time, failed[:20])):
+                self.records.counts[PARTIAL_TIMES] += 1
         return parsed
 
     def raw(self, name: str) -> list[Any] | None:
         """Return the cells that `typed` parses."""
         columns = self._parser.layout.columns
         column = (
-            columns.get(name)
-            if name in column_names.NAMES
-            else find_column(name, self._parser.columns)
+            columns.get(name) if name in KNOWN_FIELDS else find_column(name, self._parser.columns)
         )
-        if name in self._parser.unsettled:
-            column = self._late_layout.get(name)
-            self.late_columns |= self._late_layout
+        if column is None and name in self._parser.unsettled:
+            column = self._late_layout.columns.get(name)
+            self.late_columns |= {name: column} if column else {}
         if column is None:
             return None
-        cells = self._with_spare(name, self.cells(column))
+        cells = self._field(name, self.cells(column))
         if name == "time":
             if "clock" in columns:
-                cells = list(map(_at_clock, cells, self.cells(columns["clock"])))
-            for at, moment in self._alignment.times.items():
-                cells[at] = moment
-        elif (
-            name in COUNTS[3:]
-            and column_names.fold_name(columns.get("text", "")) in column_names.SCRAPED_TEXTS
-        ):
+                clocks = self.cells(columns["clock"])
+                cells = list(map(_at_clock, cells, clocks))
+            for at, (row, placement) in self._placed.items():
+                cells[at] = _full_time(cells[at], row, placement)
+        elif name in COUNTS[3:] and columns.get("text", "").strip() in column_names.SCRAPED_TEXTS:
             cells = [0 if cell == "" else cell for cell in cells]
         return cells
 
     @cached_property
-    def _late_layout(self) -> dict[str, str]:
+    def _late_layout(self) -> Layout:
         """The fields under new keys: a crawler that is updated goes on in the same file."""
-        parser = self._parser
-        objects = (column.partition(".")[0] for column in parser.columns)
-        if not set(self.records.keys()).difference(parser.columns, objects):
-            return {}
-        text, taken = parser.layout.columns["text"], parser.layout.columns.values()
-        found = recognize_posts("", {text: []} | self.records.sample(), {"text": text}).columns
-        return {
-            name: column
-            for name, column in found.items()
-            if name in parser.unsettled and column not in taken
-        }
+        parser, records = self._parser, self.records
+        known = {name[:end] for name in parser.columns for end in (*_dots(name), len(name))}
+        keys = set(records.keys())
+        for name in parser.objects:
+            objects = (value for value in records.column(name) if isinstance(value, dict))
+            keys.update(f"{name}.{key}" for key in set(chain.from_iterable(objects)))
+        if keys <= known:
+            return Layout()
+        sample, text = records.sample(), parser.layout.columns["text"]
+        new = {name: cells for name, cells in sample.items() if name not in parser.columns}
+        late = recognize_posts("", {text: sample.get(text, [])} | new, {"text": text})
+        late.spares["text"] = other_texts(new, parser.layout.root)
+        return late
 
     def cells(self, column: str) -> list[Any]:
-        """Return a column's cells, with None for those that belong under another header."""
+        """Return a column's cells. Those of a row that doesn't fit are None where in doubt."""
         cells = self.records.column(column)
-        if (rows := self._rows) is not None and column in rows.header.positions:
-            position = rows.header.positions[column]
-            for at, row in self._alignment.moved.items():
-                cells[at] = row[position] if position < len(row) else None
-            # A key that comes before the text is as sure as the text itself.
-            is_key = column in map(self._parser.layout.columns.get, ("id", "author", "nickname"))
-            text = rows.header.positions.get(self._parser.layout.columns.get("text", ""), 0)
-            for at, sure in self._alignment.sure.items():
-                if position >= sure and not (is_key and position <= text):
-                    cells[at] = None
+        if (position := self._positions.get(column)) is not None:
+            for at, (row, placement) in self._placed.items():
+                if position < len(placement.cells):
+                    place = placement.cells[position]
+                    cells[at] = None if place is None else row[place]
         return cells
 
-    @cached_property
-    def _rows(self) -> RowRecords | None:
-        if isinstance(self.records, RowRecords):
-            return self.records
-        parser = self._parser
-        return former_rows(self.records, parser.columns, parser.layout.columns, parser.added.names)
-
-    @cached_property
-    def _alignment(self) -> Alignment:
-        if (rows := self._rows) is None:
-            return Alignment()
-        found = align(rows, self._parser.layout.columns, self._parser.added.names)
-        rows.counts["misfit rows"] = len({*misfits(rows), *found.moved, *found.sure})
-        return found
-
-    def _with_spare(self, name: str, cells: list[Any]) -> list[Any]:
+    def _field(self, name: str, cells: list[Any]) -> list[Any]:
+        """Fill the gaps in a field's cells from the other columns that records have it in."""
         # An empty text is a text, except in a merged table, which is blank under others' columns.
         absent = (None,) if name == "text" and not self._parser.added.file else (None, "")
-        for spare in self._parser.layout.spares.get(name, ()):
-            if not all(cells):
-                pairs = zip(cells, self.cells(spare), strict=True)
-                cells = [other if cell in absent else cell for cell, other in pairs]
+        if all(cells):
+            return cells
+        spares = self._parser.layout.spares.get(name, [])
+        if name in self._parser.unsettled and None in cells:
+            late = self._late_layout
+            spares = [*spares, *late.spares.get(name, ()), *filter(None, [late.columns.get(name)])]
+        for spare in spares:
+            pairs = zip(cells, self.cells(spare), strict=True)
+            cells = [other if cell in absent else cell for cell, other in pairs]
         return cells
+
+
+def _dots(name: str) -> list[int]:
+    return [at for at, mark in enumerate(name) if mark == "."]
+
+
+def _full_time(day: Any, row: list[Any], placement: Placement) -> Any:
+    """Return a day's time from a cell that no column has, as weibo-crawler once wrote it."""
+    if not (isinstance(day, str) and kind_of(day) == DATE):
+        return day
+    spare = (cell for at, cell in enumerate(row) if at not in placement.cells)
+    return next(
+        (cell for cell in spare if str(cell).startswith(day) and kind_of(cell) == DATE), day
+    )
 
 
 def _either(first: list[Any] | None, second: list[Any] | None) -> list[Any] | None:
@@ -228,8 +285,11 @@ def _either(first: list[Any] | None, second: list[Any] | None) -> list[Any] | No
 
 
 def _at_clock(day: Any, clock: Any) -> Any:
+    """Join a day and its time of day. A sheet's day may be a number, or a moment at midnight."""
+    if not (cell_value(day) and cell_value(clock)):
+        return day
     moment = parse_cells("time", [day])[0]
-    return f"{moment:%Y-%m-%d} {cell_value(clock)}" if moment and cell_value(clock) else day
+    return f"{moment:%Y-%m-%d} {cell_value(clock)}" if moment else f"{day} {cell_value(clock)}"
 
 
 def _keys(cells: Sequence[Any]) -> list[str | None]:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from senticli.exports.columns import find_column
-from senticli.exports.export import Export, open_exports
+from senticli.exports.columns import SHOWN_AS, find_column
+from senticli.exports.export import Export
 from senticli.exports.notes import Notes
+from senticli.exports.opening import open_exports
 from senticli.exports.options import ReadOptions
 from senticli.exports.parser import ParsedBlock
-from senticli.formats import RowRecords
 from senticli.posts import ATTRIBUTES, Posts, extend_columns
 
 #: Names of columns, or a function that picks them from a file's columns.
@@ -48,7 +48,7 @@ def iter_tables(
         else open_exports(sources, options or ReadOptions(), messages.append)
     )
     for export in exports:
-        messages += export.reader.notes
+        messages += export.notes
         if export.empty:
             messages.append(f"{export.name} holds no data.")
         yield PostTable(Posts([]), {}, export.columns, export.mapping, Notes(messages.copy()))
@@ -59,31 +59,29 @@ def iter_tables(
 
 
 def _tables(export: Export, attributes: Collection[str], columns: Columns) -> Iterator[PostTable]:
-    parser, users = export.parser, export.users(attributes)
+    parser, users = export.parser_for(attributes), export.users(attributes)
     asked = list(columns(export.columns) if callable(columns) else columns)
     found = {name: find_column(name, export.columns) for name in asked}
-    wanted = ["id", "author", *attributes, *(found[name] or name for name in asked)]
+    wanted = ["id", "thread", "author", *attributes, *(found[name] or name for name in asked)]
     for block in export.blocks():
         parsed = parser.parse(block, wanted)
-        cells = {name: _column(parsed, found[name] or name) for name in asked}
+        cells = {name: parsed.cells(found[name] or name) for name in asked}
         present = {k: v for k, v in cells.items() if found[k] or v.count(None) < len(v)}
         posts = parsed.posts(attributes, users)
         posts.ids, posts.authors = parsed.keys("id"), parsed.keys("author")
-        late = {name.replace("birthday", "age"): key for name, key in parsed.late_columns.items()}
+        posts.threads = parsed.keys("thread")
+        if export.is_merged and "id" in export.mapping:
+            _own_ids(posts)
+        late = {SHOWN_AS.get(name, name): key for name, key in parsed.late_columns.items()}
         notes = Notes([], parsed.records.counts, parsed.records.rejects)
         yield PostTable(posts, present, export.columns, export.mapping | late, notes, parsed)
 
 
-def _column(parsed: ParsedBlock, name: str) -> list[Any]:
-    records = parsed.records
-    cells = records.column(name)
-    # A cell too many may have shifted the others. A short row's labels are simply missing.
-    if isinstance(records, RowRecords) and records.ragged:
-        width, checked = len(records.header.columns), parsed.cells(name)
-        for at in records.ragged:
-            if any(records.rows[at][width:]):
-                cells[at] = checked[at]
-    return cells
+def _own_ids(posts: Posts) -> None:
+    """In a file of both posts and comments, a post's id lies in the comments' thread column."""
+    for row, (own, thread) in enumerate(zip(posts.ids, posts.threads, strict=True)):
+        if own is None:
+            posts.ids[row], posts.threads[row] = thread, None
 
 
 def read_table(

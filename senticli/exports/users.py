@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from senticli import column_names
-from senticli.attributes import COUNTS, TimeContext, parse_cells
+from senticli.attributes import COUNTS, parse_cells
 from senticli.errors import SenticliError, listing
+from senticli.exports.alignment import Aligner
 from senticli.exports.columns import Layout, find_column, recognize_users
 from senticli.exports.options import ReadOptions
 from senticli.exports.parser import Parser
@@ -109,7 +110,7 @@ class UsersFile:
             self.name, self._reader = stream.name, open_stream(stream, Hints(of_users=True))
         else:
             self.name, self._reader = "The users table", open_objects(options.users)
-        self._sample = sample = first_records(self._reader).sample()
+        self.sample = sample = first_records(self._reader).sample()
         self.columns = list(sample)
         chosen = {name: column for name, column in options.chosen.items() if name != "text"}
         self.layout = recognize_users(sample, chosen)
@@ -127,9 +128,7 @@ class UsersFile:
         columns = {"author": self.columns[0]}
         for name in ("gender", "birthday"):
             fitting = [
-                column
-                for column in self.columns[1:]
-                if any(parse_cells(name, self._sample[column]))
+                column for column in self.columns[1:] if any(parse_cells(name, self.sample[column]))
             ]
             if fitting:
                 columns[name] = fitting[0]
@@ -144,12 +143,8 @@ class UsersFile:
         """Return the fields that these posts take from here. A home wins over an IP region."""
         fields = dict(self.fields)
         if "location" in fields and (own := layout.columns.get("location")):
-            is_home = column_names.fold_name(fields["location"]) not in column_names.IP_REGIONS
-            if (
-                is_home
-                and column_names.fold_name(own) in column_names.IP_REGIONS
-                and "location" not in chosen
-            ):
+            is_home = not column_names.is_ip_region(fields["location"])
+            if is_home and column_names.is_ip_region(own) and "location" not in chosen:
                 del layout.columns["location"]
             else:
                 del fields["location"]
@@ -167,7 +162,11 @@ class UsersFile:
     def _parts(
         self, key: str, fields: list[str]
     ) -> Iterator[tuple[list[str | None], dict[str, list[Any]]]]:
-        parser = Parser(self._reader.decoder, self.layout, self.columns, TimeContext())
+        aligner = None
+        key_column = self.layout.columns[key]
+        if (header := self._reader.header) and key_column in header.positions:
+            aligner = Aligner.of(header.columns, self.sample, key_column, frozenset(), False)
+        parser = Parser(self._reader.decoder, self.layout, self.columns, aligner=aligner)
         for block in self._reader.blocks(None, False):
             parsed = parser.parse(block, [key, *fields])
             yield parsed.keys(key), {name: parsed.typed(name) or [] for name in fields}

@@ -1,7 +1,7 @@
 """File formats: bytes to records and back. Each has a module, and a row in `table`."""
 
+from senticli.formats.archives import Member, is_archive, members_of
 from senticli.formats.blocks import Block, Position, position_at
-from senticli.formats.delimited import DelimitedDecoder
 from senticli.formats.memory import by_row, open_objects
 from senticli.formats.records import Decoder, Hints, Records, Reject
 from senticli.formats.rows import Header, RowRecords

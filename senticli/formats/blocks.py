@@ -28,7 +28,7 @@ class Block:
     data: Any  # bytes, unless the format is a sheet, Parquet or a table in memory
     line: int  # the number of its first line or row
     end: Position = Position()  # noqa: RUF009 (immutable)
-    context: Any = None  # what a JSON document says outside its list of posts
+    context: Any = None  # where in a JSON document it lies
     complete: bool = True  # not if the file stops mid-record: to read what it gains, start before
     done: int = 0  # about how much of `Export.size` has been read with this block
 

@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from itertools import compress, islice
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,12 +26,14 @@ from senticli.errors import SenticliError
 from senticli.formats import headers
 from senticli.formats.blocks import Block, batches, first_newline, line_blocks
 from senticli.formats.csv_dialect import BOM, Dialect, SplitRows
-from senticli.formats.records import Hints, Reader, Records, Reject
-from senticli.formats.rows import Header, RowRecords, is_header, suspects
+from senticli.formats.records import Hints, Reader, Records
+from senticli.formats.rows import Header, RowRecords
 from senticli.formats.streams import Stream, suffix, undecodable
 from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer, interleaved
 
 _DELIMITERS = (",", "\t", ";", "|", "，")
+_UNCLOSED = "a quote opens a cell and is never closed"
+_START = 262_144  # bytes in which the header and the delimiter are looked for
 _PLAIN_TYPES = frozenset({int, float, type(None)})  # the csv module spells these as JSON does
 
 csv.field_size_limit(2**31 - 1)
@@ -44,7 +47,6 @@ class DelimitedDecoder:
     dialect: Dialect
     header: Header
     plain: bool = False  # one post a line: quotes and commas mean nothing
-    least: int = 1  # a row with fewer cells stops before the text, so it is no post
 
     def __call__(self, block: Block, wanted: Collection[str] | None) -> RowRecords:
         try:
@@ -54,11 +56,20 @@ class DelimitedDecoder:
             damage = undecodable(text)
             self._refuse_two_encodings(block)
         split = self._lines(text) if self.plain else self.dialect.split(text)
-        records = RowRecords(self.header, split.rows, split.texts)
+        newline = self.dialect.newline.encode()
+        lines = cache(lambda: block.data.split(newline))
+
+        def origin(row: int) -> tuple[int, bytes]:
+            first, end = split.starts[row : row + 2]
+            return block.line + first, newline.join(lines()[first:end])
+
+        records = RowRecords(self.header, split.rows, split.texts, origin)
         records.damaged = damage > 0
         records.counts["undecodable bytes"] = damage
         self._join_last_cell(split)
-        self._sift(records, split, block)
+        if len(split.rows) < split.starts[-1] and len(self.header.columns) > 1:
+            records.counts["rows inside a cell"] = sum(map(self._holds_rows, split.texts))
+        records.sift(self.name, dict.fromkeys(split.unclosed, _UNCLOSED))
         return records
 
     def _refuse_two_encodings(self, block: Block) -> None:
@@ -93,40 +104,6 @@ class DelimitedDecoder:
                 row[width - 1 :] = [self.dialect.delimiter.join(row[width - 1 :])]
                 split.texts[at] = self.dialect.write(row)
 
-    def _sift(self, records: RowRecords, split: SplitRows, block: Block) -> None:
-        """Take out the rows that are no records."""
-        rows, width = split.rows, len(self.header.columns)
-        causes = dict.fromkeys(split.unclosed, "a quote opens a cell and is never closed")
-        short = [at for at, row in enumerate(rows) if len(row) < self.least]
-        dropped = set(causes)
-        for at in sorted(suspects(self.header, rows).union(short) - dropped):
-            line = block.line + split.starts[at]
-            # In a single column, "" or a space is an empty post.
-            if not rows[at] or (width > 1 and not "".join(rows[at]).strip()):
-                records.counts["blank rows"] += 1
-            elif is_header(self.header, rows[at], f"{self.name}, line {line:,}"):
-                records.counts["repeated headers"] += 1
-            elif len(rows[at]) < self.least:
-                causes[at] = f"the line has {len(rows[at])} of {width} cells, and no text"
-            else:
-                continue
-            dropped.add(at)
-        if len(rows) < split.starts[-1] and width > 1:
-            records.counts["rows inside a cell"] = sum(map(self._holds_rows, split.texts))
-        if causes:
-            newline = self.dialect.newline.encode()
-            lines, starts = block.data.split(newline), split.starts
-            records.rejects = [
-                Reject(
-                    block.line + starts[at], why, newline.join(lines[starts[at] : starts[at + 1]])
-                )
-                for at, why in sorted(causes.items())
-            ]
-        if dropped:
-            kept = [at not in dropped for at in range(len(rows))]
-            records.rows = list(compress(rows, kept))
-            records.texts = list(compress(split.texts, kept))
-
     def _holds_rows(self, text: str) -> bool:
         """Return whether two stray quotes may have made one cell of several rows."""
         if self.dialect.newline not in text:
@@ -139,73 +116,93 @@ def open_delimited(stream: Stream, hints: Hints) -> Reader:
     """Open any text file that no other format has taken."""
     head = stream.head
     newline = first_newline(head).decode()
-    text = head[:262144].decode(stream.text_encoding, "surrogateescape")
-    if len(head) > 262144 and newline in text:
+    text = head[:_START].decode(stream.text_encoding, "surrogateescape")
+    if len(head) > _START and newline in text:
         text = text[: text.rindex(newline) + 1]
     base = Dialect(",", newline, stream.text_encoding)
-    decoder, above, titles = _recognize(stream, base, text, hints.text_column, hints.of_users)
-    dialect, end = decoder.dialect, newline.encode()
+    decoder, above, titles = _recognize(stream, base, text, hints)
+    dialect, header, end = decoder.dialect, decoder.header, newline.encode()
 
     offset = sum(len(line) + 1 for line in next(stream.text(True), b"").split(end, above)[:above])
     blocks = line_blocks(stream, end, None if decoder.plain else dialect.record_end, offset)
     kind = "text" if decoder.plain else "tsv" if dialect.delimiter == "\t" else "csv"
-    notes = [headers.titles_note(titles)] if titles else []
-    return Reader(kind, decoder, blocks, end, None, notes, decoder.header, dialect, stream.encoding)
+    notes = headers.header_notes(header.columns, titles, header.cells is not None)
+    return Reader(kind, decoder, blocks, end, None, notes, header, dialect, stream.encoding)
 
 
 def _recognize(
-    stream: Stream, base: Dialect, text: str, chosen: str | None, of_users: bool
-) -> tuple[DelimitedDecoder, int, int]:
-    """Return the decoder, the lines before the records, and how many of those are titles."""
-    start = base.newline.join(text.split(base.newline, 400)[:400])
+    stream: Stream, base: Dialect, text: str, hints: Hints
+) -> tuple[DelimitedDecoder, int, list[str] | None]:
+    """Return the decoder, how many lines come before the records, and the titles among them."""
+    chosen = hints.text_column
     splits = {
-        dialect: dialect.split(start)
+        dialect: _first_rows(dialect, text)
         for delimiter in _DELIMITERS
-        if delimiter == "," or delimiter in start
+        if delimiter == "," or delimiter in text
         for dialect in [replace(base, delimiter=delimiter)]
     }
     named = [
         (headers.known_names(split.rows[at], chosen), len(split.rows[at]), dialect, at)
         for dialect, split in splits.items()
         if (at := headers.find_header(split.rows, chosen)) is not None
-        and _heads(dialect, split.rows[at:], chosen)
+        and _heads(dialect, split.rows, at, chosen)
     ]
     if named:
         *_, dialect, at = max(named, key=lambda found: found[:2])
         return _headed(stream, dialect, splits[dialect], at)
 
     is_table = suffix(stream.path) in (".csv", ".tsv")
-    dialect, width = _columns(splits, is_table or bool(chosen) or of_users)
+    dialect, width = _columns(splits, is_table or bool(chosen) or hints.of_users)
     rows = [row for row in splits[dialect].rows if row]
-    if width > 1 and (headers.has_header(rows) or (of_users and headers.is_wordy(rows[0]))):
+    if width > 1 and (headers.has_header(rows) or (hints.of_users and headers.is_wordy(rows[0]))):
         return _headed(stream, dialect, splits[dialect], splits[dialect].rows.index(rows[0]))
-    columns = headers.headless_names(stream.name, rows, width, "0" if of_users else chosen)
+    columns = headers.headless_names(stream.name, rows, width, hints)
     plain = width == 1 and not is_table
-    return DelimitedDecoder(stream.name, dialect, Header(columns, None), plain), 0, 0
+    return DelimitedDecoder(stream.name, dialect, Header(columns, None), plain), 0, None
 
 
-def _heads(dialect: Dialect, rows: list[list[str]], chosen: str | None) -> bool:
-    """Return whether the first row is a header, and no post like "赞，评论"."""
-    first, *below = filter(None, rows)
-    known, has_text = headers.known_names(first, chosen), any(map(is_text, first))
-    if dialect.delimiter == "，":
-        return known > 1 and len(first) > 1 and any(map(is_sure_text, first))
+def _first_rows(dialect: Dialect, text: str) -> SplitRows:
+    """Split the start of a file. It is cut between records, as a cell may have many lines."""
+    start = dialect.newline.join(text.split(dialect.newline, 400)[:400])
+    data = text.encode(dialect.encoding, "surrogateescape")
+    at = len(start.encode(dialect.encoding, "surrogateescape"))
+    end = dialect.record_end(data, at, False) or at
+    split = dialect.split(data[:end].decode(dialect.encoding, "surrogateescape"))
+    if len(data) > _START // 2 and end == at and split.unclosed:  # it may close further on
+        del split.rows[split.unclosed[-1] :]
+    return split
+
+
+def _heads(dialect: Dialect, rows: list[list[str]], at: int, chosen: str | None) -> bool:
+    """Return whether a row is a header, and no post like "赞，评论"."""
+    first, *below = filter(None, rows[at:])
+    known, is_sure = headers.known_names(first, chosen), any(map(is_sure_text, first))
     if len(first) == 1:
-        return known > 1 or has_text
-    is_table = 2 * sum(len(row) == len(first) for row in below) >= len(below)
-    return known > 1 or any(map(is_sure_text, first)) or is_table
+        return dialect.delimiter != "，" and (known > 1 or any(map(is_text, first)))
+    if at == 0 and is_sure and (known > 1 or dialect.delimiter != "，"):
+        return True
+    if dialect.delimiter == "，" and not (known > 1 and is_sure):
+        return False
+    if not below:  # a header without records, or the last post of a text file
+        return is_sure or not any(rows[:at])
+    fitting = (len(row) == len(first) or (known > 1 and len(row) > 1) for row in below)
+    return 2 * sum(fitting) >= len(below)
 
 
 def _headed(
     stream: Stream, dialect: Dialect, split: SplitRows, at: int
-) -> tuple[DelimitedDecoder, int, int]:
-    cells = split.rows[at]
+) -> tuple[DelimitedDecoder, int, list[str] | None]:
+    cells, last_line = split.rows[at], split.starts[at + 1]
     if len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:]) and cells[0][:1] != " ":
         dialect = replace(dialect, padded=True)
         cells = dialect.split(dialect.delimiter.join(cells)).rows[0]
-    titles = [row for row in split.rows[:at] if headers.filled(row) and row[0][:4] != "sep="]
-    header = Header(headers.name_columns(cells), cells)
-    return DelimitedDecoder(stream.name, dialect, header), split.starts[at + 1], len(titles)
+    titles = headers.titles_above(split.rows, at)
+    header = Header(headers.name_columns(cells), cells, split.starts[at] + 1)
+    return (
+        DelimitedDecoder(stream.name, dialect, header),
+        0 if titles is None else last_line,
+        titles,
+    )
 
 
 def _columns(splits: dict[Dialect, SplitRows], expected: bool) -> tuple[Dialect, int]:

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from senticli import column_names
+from senticli.cell_kinds import BLANK, CODE, SENTENCE, WORD, is_prose, kind_of
 from senticli.errors import NoPostsError, SenticliError, listing
+from senticli.formats.records import Hints
 
-#: How many rows, blank ones aside, may stand above the header.
-_TITLES = 15
+#: How many rows, blank ones aside, may stand above the header; and how many of them as its title.
+_ABOVE, _TITLES = 15, 4
 
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.:/ E+-]*\s*")
 _WEIBO_ID = re.compile(r"\s*\d{15,19}\s*")
@@ -44,7 +46,7 @@ def known_names(row: Sequence[Any], chosen: str | None) -> int:
 
 def find_header(rows: Rows, chosen: str | None) -> int | None:
     """Return the row with the most known names, if the rows above it can be titles."""
-    first = [at for at, row in enumerate(rows) if filled(row)][: _TITLES + 1]
+    first = [at for at, row in enumerate(rows) if filled(row)][: _ABOVE + 1]
     best, most = None, 0
     for number, at in enumerate(first):
         cells, known = filled(rows[at]), known_names(rows[at], chosen)
@@ -60,11 +62,31 @@ def find_header(rows: Rows, chosen: str | None) -> int | None:
 
 
 def has_header(rows: Rows) -> bool:
-    """Return whether words stand above a column of numbers, as in a header of unknown names."""
+    """Return whether words stand above numbers, dates or links, as in a header of unknown names."""
     first, *others = rows
-    if not is_wordy(first) or not others:
+    if not others or not is_wordy(first) or not _is_bare(first):
         return False
-    return any(all(map(is_number, column)) for column in zip(*others[:20], strict=False))
+    columns = zip(*others[:20], strict=False)
+    return any({WORD, SENTENCE, BLANK}.isdisjoint(map(kind_of, column)) for column in columns)
+
+
+def _is_bare(row: Sequence[Any]) -> bool:
+    """Return whether a row has only words, which may be names of columns."""
+    return {WORD, CODE, BLANK}.issuperset(map(kind_of, row))
+
+
+def titles_above(rows: Rows, header: int) -> list[str] | None:
+    """Return the title lines above a header, or None if those rows may be posts."""
+    above = [row for row in rows[:header] if filled(row) and not str(row[0]).startswith("sep=")]
+    records = [_kinds(row) for row in rows[header + 1 : header + 20]]
+    titles = [" ".join(filled(row)) for row in above]
+    if len(above) > _TITLES or any(re.search("[，。！？]", title) for title in titles):
+        return None
+    return None if any(len(filled(row)) > 1 and _kinds(row) in records for row in above) else titles
+
+
+def _kinds(row: Sequence[Any]) -> list[str]:
+    return [WORD if kind == SENTENCE else kind for kind in map(kind_of, row) if kind != BLANK]
 
 
 def name_columns(header: Sequence[Any]) -> list[str]:
@@ -78,12 +100,16 @@ def name_columns(header: Sequence[Any]) -> list[str]:
     return list(columns)
 
 
-def headless_names(name: str, rows: Rows, width: int, chosen: str | None) -> list[str]:
-    """Name the columns of a table without a header. Of several, the user must pick the text."""
+def headless_names(name: str, rows: Rows, width: int, hints: Hints) -> list[str]:
+    """Name the columns of a table without a header. Of several, one of prose is the text."""
+    chosen = "0" if hints.of_users else hints.text_column
     if width == 1:
         return ["text"]
     if not chosen and not any(filled(row[1:]) for row in rows):
         chosen = "0"
+    prose = [at for at in range(width) if is_prose([row[at] for row in rows if at < len(row)])]
+    if not chosen and hints.may_guess and len(prose) == 1 and not _is_bare(rows[0]):
+        chosen = str(prose[0])
     if not (chosen and chosen.isdecimal()):
         words = [["" if is_number(cell) else str(cell) for cell in row] for row in rows]
         lengths = [sum(len(row[at]) for row in words if at < len(row)) for at in range(width)]
@@ -101,6 +127,8 @@ def headless_names(name: str, rows: Rows, width: int, chosen: str | None) -> lis
     return columns
 
 
-def titles_note(titles: int) -> str:
-    """Return the note about title rows that were left out."""
-    return f"Left out {titles} title {'rows' if titles > 1 else 'row'} above the header."
+def header_notes(columns: list[str], titles: list[str] | None, has_header: bool) -> list[str]:
+    """Return what the user should know of how the top of a table was read."""
+    if not has_header and len(columns) > 1:
+        return [f"There is no header. The text is in column {columns.index('text')}, from 0."]
+    return [f"Left out the title above the header: {listing(titles)}"] if titles else []

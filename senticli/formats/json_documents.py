@@ -1,13 +1,15 @@
 """Cutting JSON arrays and documents into blocks without holding them in memory."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass, field
 
 import msgspec
 
-from senticli.errors import NoPostsError
+from senticli import column_names
+from senticli.errors import SenticliError
 from senticli.formats import json_pages, limits
 from senticli.formats.blocks import Block
 from senticli.formats.json_records import BRACKET, STRING, UTF8_BOM, load_json
@@ -23,6 +25,7 @@ REMARK = rb"(?://|#|```)[^\n]*+"
 _GAP = re.compile(rb"(?:[\s,:]++|" + UTF8_BOM + rb")*+")
 _SCALAR = re.compile(STRING + b"|" + REMARK + rb'|[^\s,:"\[\]{}]++', re.DOTALL)
 _OPENING = re.compile(rb"\{\s*" + STRING)
+_MEMBER = re.compile(rb"(%b)\s*:\s*(?=\S)" % STRING)
 _ELEMENTS = msgspec.json.Decoder(list[msgspec.Raw])
 
 
@@ -56,11 +59,33 @@ def split_values(data: bytes) -> list[bytes]:
     return values
 
 
-class Scanner:
-    """Walks UTF-8 JSON, and yields runs of the values that are posts or hold posts."""
+@dataclass(frozen=True)
+class Place:
+    """Where in a large document the values of a block come from."""
 
-    def __init__(self, name: str, chunks: Iterator[bytes], text_column: str | None) -> None:
+    around: json_pages.Object = field(default_factory=dict)  # what it says outside its posts
+    in_list: bool = False  # they are elements of one of its lists
+    is_part: bool = False  # they are some of an object's members, in braces of their own
+
+
+#: The number of a large object -> what its members say of the posts in it.
+Outline = dict[int, json_pages.Object]
+
+
+class Scanner:
+    """Walks UTF-8 JSON, and cuts large arrays and objects into small ones that read the same."""
+
+    def __init__(
+        self,
+        name: str,
+        chunks: Iterator[bytes],
+        text_column: str | None,
+        outline: Callable[[], Outline],
+    ) -> None:
+        """`outline` comes from an earlier pass, since an author may follow the posts."""
         self._name, self._chunks, self._text_column = name, chunks, text_column
+        self._earlier = outline
+        self._outline: Outline = {}
         self._data, self._at, self._line = b"", 0, 1
 
     def blocks(self) -> Iterator[Block]:
@@ -68,59 +93,90 @@ class Scanner:
         while byte := self._next():
             if byte == b"[":
                 self._take(1)
-                yield from self._run({})
+                yield from self._run(Place())
             elif byte in b"]}":
                 self._take(1)
-            elif byte == b"{" and self._length(_WHOLE) is None and self._ahead() > _WHOLE:
-                yield from self._document()
+            elif self._is_document():
+                yield from self._object({}, 0)
             else:
-                yield from self._run({}, top=True)
+                yield from self._run(Place(), top=True)
 
-    def _document(self) -> Iterator[Block]:
-        line, blocks = self._line, self._object({}, 0)
-        if (first := next(blocks, None)) is None:
-            raise NoPostsError(
-                f"{self._name}, line {line:,}: this JSON object holds no list of posts.\n"
-                "Name the key of their text with --text-column, or save them one a line."
+    def outline(self) -> Outline:
+        """Go through the whole input for what its large objects say of their posts."""
+        deque(self.blocks(), 0)
+        return self._outline
+
+    def _is_large(self) -> bool:
+        return (
+            self._next() in (b"{", b"[") and self._length(_WHOLE) is None and self._ahead() > _WHOLE
+        )
+
+    def _is_document(self) -> bool:
+        """Return whether an object follows that is too large to parse whole, and is no post."""
+        if self._next() != b"{" or not self._is_large():
+            return False
+        data, at = self._data[self._at : self._at + _WHOLE], 1
+        for _ in range(200):
+            if not (member := _MEMBER.match(data, _skip_gap(data, at))):
+                break
+            is_text = column_names.is_sure_text(member[1].decode(errors="replace")[1:-1])
+            end = _value_end(data, member.end())
+            if data[member.end()] == ord('"') and (is_text or end is None):
+                return False
+            at = end or len(data)
+        return True
+
+    def _object(self, around: json_pages.Object, depth: int) -> Iterator[Block]:
+        """Yield an object's small members in groups, and go down into its large ones."""
+        if depth > limits.NESTING // 2:
+            raise SenticliError(f"{self._name}, line {self._line:,}: JSON is nested too deeply.")
+        number = len(self._outline)
+        own = self._outline[number] = {}
+        around = around | self._earlier().get(number, {})
+        members: list[bytes] = []
+        size, line = 0, self._line
+        self._take(1)
+        while True:
+            is_end = self._next() in b"]}"
+            key = b"" if is_end else self._take(self._whole_length())
+            is_large = not is_end and (
+                self._is_document() or (self._next() == b"[" and self._is_large())
             )
-        yield first
-        yield from blocks
-
-    def _object(self, around: dict[str, Any], depth: int) -> Iterator[Block]:
-        self._take(1)
-        while self._next() not in b"]}":
-            key = self._take(self._whole_length()).strip(b'"').decode(errors="replace")
-            byte = self._next()
-            if key in json_pages.SHARED_AUTHORS and byte == b"{":
+            if members and (is_end or is_large or size > _BLOCK):
+                yield Block(
+                    b"{%b}" % b", ".join(members), line, context=Place(around | own, is_part=True)
+                )
+                members, size, line = [], 0, self._line
+            if is_end:
+                break
+            name = key.strip(b'"').decode(errors="replace")
+            if is_large:
+                inner = self._container(around | own, depth + 1)
+                yield from (block for block in inner if name not in json_pages.ASIDES)
+                continue
+            members.append(
+                b"%b: %b" % (key, self._take(self._whole_length()) if self._next() else b"")
+            )
+            size += len(members[-1])
+            if name in (*json_pages.SHARED_AUTHORS, "includes"):
                 with suppress(ValueError):
-                    around = around | {key: load_json(self._take(self._whole_length()))}
-            elif byte == b"{" and key not in json_pages.ASIDES and depth < 5:
-                yield from self._object(around, depth + 1)
-            elif byte == b"[":
-                self._take(1)
-                blocks = self._run(around)
-                first = next(blocks, None)
-                if first and key not in json_pages.ASIDES and self._holds_posts(first):
-                    yield first
-                    yield from blocks
-                for _ in blocks:
-                    pass
-            elif byte:
-                self._take(self._whole_length())
+                    own |= json_pages.surroundings(load_json(b"{%b}" % members[-1]))
         self._take(1)
 
-    def _holds_posts(self, block: Block) -> bool:
-        values = []
-        for data in split_values(block.data)[:200]:
-            with suppress(ValueError):
-                values.append(load_json(data))
-        return json_pages.find_shape([values], self._text_column) is not None
+    def _container(self, around: json_pages.Object, depth: int) -> Iterator[Block]:
+        if self._next() == b"{":
+            return self._object(around, depth)
+        self._take(1)
+        return self._run(Place(around, in_list=True), depth=depth)
 
-    def _run(self, around: dict[str, Any], top: bool = False) -> Iterator[Block]:
+    def _run(self, place: Place, top: bool = False, depth: int = 0) -> Iterator[Block]:
         """Yield the values up to the end of the list or, outside any list, one block of them."""
         while self._next() not in b"]}":
+            if not top and self._is_document():
+                yield from self._object(place.around, depth + 1)
+                continue
             line, length = self._line, self._guessed_length() or self._counted_length(top)
-            yield Block(self._take(length), line, context=around)
+            yield Block(self._take(length), line, context=place)
             if top:
                 return
         self._take(1)

@@ -1,11 +1,15 @@
-"""Posts inside larger JSON values: an API's response, a crawler's document, a page of tweets."""
+"""Posts inside larger JSON values: an API's response, a crawler's document, a page of tweets.
 
-from collections import Counter
+Each object is judged by itself, so that it reads the same in any block. The first block only shows
+how many fields a file's posts have, which tells them from the buttons and tabs around them.
+"""
+
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from senticli import column_names
+from senticli.cell_kinds import SENTENCE, kind_of
 
 #: Keys under which texts belong to other posts than those that were fetched.
 ASIDES = frozenset({"includes", "retweeted_status", "retweet", "referenced_tweets", "errors"})
@@ -13,23 +17,30 @@ ASIDES = frozenset({"includes", "retweeted_status", "retweet", "referenced_tweet
 #: Keys of an author that all the posts beside it share.
 SHARED_AUTHORS = ("user", "author")
 
-_DEPTH = 10
+_DEPTH = 20
+_ENOUGH_MARKS = 2
+
+Object = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class PostShape:
-    """What tells a post from the other objects around it, such as a card's title."""
+    """What the first posts of a file look like."""
 
-    text: str
-    marks: frozenset[str]  # the keys of a post that the table of names knows
+    chosen: str | None = None  # --text-column
+    text: str | None = None  # the key of their text, or of the object around it
+    marks: tuple[str, ...] = ()  # up to two keys of other fields
+    keys: frozenset[str] = frozenset()
+    paged: bool = False  # whether they lie inside the file's values, rather than being them
 
-    def fits(self, value: Any) -> bool:
-        """Return whether a value has this text key, and half of the other keys."""
-        return (
-            isinstance(value, dict)
-            and self.text in value
-            and 2 * len(self.marks & value.keys()) >= len(self.marks)
-        )
+
+@dataclass
+class Page:
+    """What a JSON value holds."""
+
+    posts: list[Object] = field(default_factory=list)
+    strays: list[Any] = field(default_factory=list)  # texts that may or may not be posts
+    has_empty_list: bool = False
 
 
 def text_key(value: Any, chosen: str | None) -> str | None:
@@ -40,95 +51,159 @@ def text_key(value: Any, chosen: str | None) -> str | None:
         wanted = column_names.fold_name(chosen.rpartition(".")[2])
         keys = [key for key in value if key == chosen or column_names.fold_name(key) == wanted]
     else:
-        keys = [key for key in value if column_names.is_text(key)]
+        keys = sorted(
+            filter(column_names.is_text, value), key=column_names.is_sure_text, reverse=True
+        )
         keys += ["desc"] if column_names.is_note(value) else []
+    if isinstance(value.get("content"), dict) and text_key(value["content"], chosen) == "message":
+        return "content"  # Bilibili's replies
     return next((key for key in keys if isinstance(value[key], str)), None)
 
 
-def find_shape(values: list[Any], chosen: str | None) -> PostShape | None:
-    """Return the shape of the posts inside `values`, or None if the values are the posts."""
-    shapes: dict[PostShape, bool] = {}  # -> whether it was found below a list
-    for value in values[:200]:
-        for candidate, listed in _objects(value, False, _DEPTH):
-            if key := text_key(candidate, chosen):
-                shape = PostShape(key, frozenset(filter(column_names.is_known, candidate)))
-                shapes[shape] = shapes.get(shape, False) or listed
-    if not shapes or _are_posts(values[:200], chosen):
-        return None
-    best = max(shapes, key=lambda shape: len(shape.marks))
-    return best if shapes[best] else None
+def is_own_post(value: Any, chosen: str | None) -> bool:
+    """Return whether a value is a post. A post may carry its comments, but a status is no text."""
+    if not (key := text_key(value, chosen)) or "card_type" in value:
+        return False
+    if chosen or column_names.is_sure_text(key) or key == "desc":
+        return True
+    return not any(_listed_texts(value, chosen, False, _DEPTH))
 
 
-def _are_posts(values: list[Any], chosen: str | None) -> bool:
-    # A post may carry its comments, but a response's `message` is its status.
-    for value in values:
-        if (key := text_key(value, chosen)) and "card_type" not in value:
-            inner = _objects(value, False, _DEPTH)
-            if column_names.is_sure_text(key) or chosen or key == "desc":
-                return True
-            if not any(listed and text_key(item, None) for item, listed in inner):
-                return True
-    return False
+def find_shape(values: list[Any], chosen: str | None) -> PostShape:
+    """Return the shape of the posts among, or inside, a file's first values."""
+    own = [value for value in values if is_own_post(value, chosen)]
+    inner = [post for value in values for post in _listed_texts(value, chosen, False, _DEPTH)]
+    paged = bool(inner) and 2 * len(own) < sum(isinstance(value, dict | list) for value in values)
+    posts = inner if paged else own
+    if not posts:
+        objects = [value for value in values if isinstance(value, dict)]
+        wrappers = (key for value in objects for key in value if text_key(value[key], chosen))
+        return PostShape(chosen, next(wrappers, None))
+    best = max(posts, key=lambda post: len(_marks(post, chosen)))
+    marks = tuple(_marks(best, chosen)[:_ENOUGH_MARKS]) if paged else ()
+    return PostShape(chosen, text_key(best, chosen), marks, frozenset(best), paged)
 
 
-def _objects(value: Any, listed: bool, depth: int) -> Iterator[tuple[dict[str, Any], bool]]:
-    if isinstance(value, list) and depth:
-        for item in value[:50]:
-            yield from _objects(item, True, depth - 1)
-    elif isinstance(value, dict) and depth:
-        yield value, listed
-        # Thousands of keys are ids, and a few of them show what the others hold.
-        for key, item in list(value.items())[:200]:
-            if key not in ASIDES and isinstance(item, dict | list):
-                yield from _objects(item, listed or key == "mblog" or key.isdecimal(), depth - 1)
+def _marks(value: Object, chosen: str | None) -> list[str]:
+    text = text_key(value, chosen)
+    return [key for key in value if key != text and column_names.is_known(key)]
 
 
-def posts_in(
-    value: Any, shape: PostShape, around: dict[str, Any], counts: Counter[str], depth: int = _DEPTH
-) -> Iterator[dict[str, Any]]:
-    """Yield each post, with what the objects around it say of its author."""
-    if shape.fits(value):
-        yield with_surroundings(value, around)
+def _is_keyed_by_id(value: Object, chosen: str | None) -> bool:
+    keys = [key for key, item in value.items() if text_key(item, chosen)]
+    return len(keys) >= 5 or any(character.isdigit() for key in keys for character in key)
+
+
+def _listed_texts(value: Any, chosen: str | None, listed: bool, depth: int) -> Iterator[Object]:
+    """Yield the first objects with a text that lie in a list, or under ids."""
+    if listed and is_own_post(value, chosen):
+        yield value
     elif isinstance(value, list) and depth:
-        objects = [item for item in value if isinstance(item, dict | list)]
-        if any(map(shape.fits, objects)):  # then a neighbor without a text is a post too
-            yield from (
-                with_surroundings(post, around) for post in objects if isinstance(post, dict)
-            )
-            return
-        found = 0
-        for item in objects:
-            for post in posts_in(item, shape, around, counts, depth - 1):
-                found += 1
-                yield post
-        if not found:
-            counts["other texts"] += sum(bool(text_key(item, None)) for item in objects)
+        for item in value[:50]:
+            yield from _listed_texts(item, chosen, True, depth - 1)
     elif isinstance(value, dict) and depth:
-        around = around | surroundings(value)
+        first = dict(list(value.items())[:200])
+        listed = listed or _is_keyed_by_id(first, chosen)
+        for key, item in first.items():
+            if key.isdecimal() and len(key) > 3 and kind_of(item) == SENTENCE:
+                yield {"text": item}
+            elif key not in ASIDES and key not in SHARED_AUTHORS:
+                yield from _listed_texts(item, chosen, listed or key == "mblog", depth - 1)
+
+
+def holds_posts(value: Any, chosen: str | None) -> bool:
+    """Return whether a value is no post, but has some in a list."""
+    return not is_own_post(value, chosen) and any(_listed_texts(value, chosen, False, _DEPTH))
+
+
+def open_page(value: Any, shape: PostShape, around: Object, listed: bool) -> Page:
+    """Return the posts in a value, each with what the objects around it say of its author."""
+    page = Page()
+    _visit(page, value, shape, around, listed, _DEPTH)
+    return page
+
+
+def _is_post(value: Any, shape: PostShape) -> bool:
+    return is_own_post(value, shape.chosen) and len(_marks(value, shape.chosen)) >= len(shape.marks)
+
+
+def _visit(
+    page: Page, value: Any, shape: PostShape, around: Object, listed: bool, depth: int
+) -> None:
+    found = len(page.posts), len(page.strays)
+    if not depth:
+        page.strays.append(value)
+    elif _is_post(value, shape) and (listed or shape.marks or _has_sentence(value)):
+        page.posts.append(with_surroundings(value, around))
+    elif isinstance(value, list):
+        page.has_empty_list |= not value
+        among_posts = any(_is_post(item, shape) for item in value)
+        for item in value:
+            if among_posts and isinstance(item, dict) and not holds_posts(item, shape.chosen):
+                page.posts.append(with_surroundings(item, around))
+            else:
+                _visit(page, item, shape, around, True, depth - 1)
+    elif isinstance(value, dict):
+        inner, by_id = around | surroundings(value), _is_keyed_by_id(value, shape.chosen)
         for key, item in value.items():
-            if key not in ASIDES:
-                yield from posts_in(item, shape, around, counts, depth - 1)
+            if key.isdecimal() and isinstance(item, str) and not shape.marks:
+                page.posts.append({"id": key, "text": item})
+            elif by_id and text_key(item, shape.chosen) and "id" not in _fields(item):
+                _visit(page, {"id": key} | item, shape, inner, True, depth - 1)
+            elif key not in ASIDES and key not in SHARED_AUTHORS and isinstance(item, dict | list):
+                _visit(page, item, shape, inner, by_id, depth - 1)
+    if found != (len(page.posts), len(page.strays)):
+        return
+    is_object = isinstance(value, dict)
+    if is_object and listed and 2 * len(shape.keys & value.keys()) > len(value) - (not value):
+        is_textless = not text_key(value, shape.chosen) and not _has_sentence(value)
+        (page.posts if is_textless else page.strays).append(with_surroundings(value, around))
+    elif (listed and text_key(value, shape.chosen)) or (
+        _has_sentence(value) and (listed or text_key(value, shape.chosen))
+    ):
+        page.strays.append(value)
 
 
-def surroundings(value: dict[str, Any]) -> dict[str, Any]:
+def _fields(value: Object) -> set[str]:
+    return set().union(*map(column_names.fields_of, value))
+
+
+def _has_sentence(value: Any) -> bool:
+    cells = value.values() if isinstance(value, dict) else [value]
+    return any(isinstance(cell, str) and kind_of(cell) == SENTENCE for cell in cells)
+
+
+def surroundings(value: Object) -> Object:
     """Return what an object says of the posts in it: their author, or Twitter's side tables."""
     found = {key: value[key] for key in SHARED_AUTHORS if isinstance(value.get(key), dict)}
     if isinstance(includes := value.get("includes"), dict):
-        found["includes"] = {kind: _by_id(includes.get(kind)) for kind in ("users", "places")}
+        found["includes"] = {
+            kind: _by_id(includes.get(kind)) for kind in ("users", "places", "tweets")
+        }
     return found
 
 
-def _by_id(objects: Any) -> dict[str, Any]:
+def _by_id(objects: Any) -> Object:
     listed: Iterable[Any] = objects if isinstance(objects, list) else ()
     return {str(item.get("id")): item for item in listed if isinstance(item, dict)}
 
 
-def with_surroundings(record: dict[str, Any], around: dict[str, Any]) -> dict[str, Any]:
-    """Return a record with its author and place, where it doesn't hold them itself."""
+def with_surroundings(record: Object, around: Object) -> Object:
+    """Return a record with its author, place and original, where it doesn't hold them itself."""
     shared = {key: around.get(key) for key in SHARED_AUTHORS}
     if includes := around.get("includes"):
         tweet = record["data"] if isinstance(record.get("data"), dict) else record
         geo = tweet["geo"] if isinstance(tweet.get("geo"), dict) else {}
         shared["author"] = includes["users"].get(str(tweet.get("author_id")), shared["author"])
         shared["place"] = includes["places"].get(str(geo.get("place_id")))
+        shared["retweeted_status"] = _retweeted(tweet, includes["tweets"])
     return record | {key: value for key, value in shared.items() if value and key not in record}
+
+
+def _retweeted(tweet: Object, tweets: Object) -> Object | None:
+    """Return the tweet whose start a retweet repeats."""
+    references = tweet.get("referenced_tweets")
+    for reference in references if isinstance(references, list) else ():
+        if isinstance(reference, dict) and reference.get("type") == "retweeted":
+            return tweets.get(str(reference.get("id")))
+    return None

@@ -16,6 +16,7 @@ from senticli.formats.records import Records, dig, flatten, nested_column
 from senticli.formats.streams import undecodable
 
 UTF8_BOM = "\ufeff".encode()
+NO_OBJECT = "not a JSON object"
 STRING = rb'"(?:[^"\\]++|\\.)*+"'
 
 #: The next bracket outside strings.
@@ -107,7 +108,7 @@ class JsonRecords(Records):
             self.faults[at] = str(error)
             return None
         if not isinstance(record, dict):
-            self.faults[at] = "not a JSON object"
+            self.faults[at] = NO_OBJECT
             return None
         self.damaged = True
         self.counts["undecodable bytes"] += undecodable(line.decode(errors="surrogateescape"))
@@ -128,7 +129,7 @@ class JsonRecords(Records):
                 if key not in record:
                     self.lines[at] = self.lines[at][:-1] + (b", " if record else b"") + field
                     record[key] = value
-        self._keys = ()
+            self._keys = ()
 
     def column(self, name: str) -> list[Any]:
         """Return a key's value in each record, or None."""

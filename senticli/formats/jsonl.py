@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import cache
+from itertools import compress, islice
 from typing import IO, Any
 
 import msgspec
@@ -16,8 +17,8 @@ import msgspec
 from senticli.cells import cell_text, utf8
 from senticli.formats import json_pages, limits
 from senticli.formats.blocks import Block, Position, first_newline, line_blocks
-from senticli.formats.json_documents import REMARK, Scanner, split_values
-from senticli.formats.json_records import UTF8_BOM, JsonRecords, dump_json, load_json
+from senticli.formats.json_documents import REMARK, Outline, Place, Scanner, split_values
+from senticli.formats.json_records import NO_OBJECT, UTF8_BOM, JsonRecords, dump_json, load_json
 from senticli.formats.records import Hints, Reader, Records, Reject
 from senticli.formats.streams import Stream, suffix
 from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer, interleaved
@@ -28,43 +29,97 @@ _ARRAY = re.compile(rb'\s*\[\s*[\[\]{"]')
 _REMARKS = re.compile(rb"\A(?:%b\n){1,5}" % REMARK)
 _LIST = re.compile(rb':\s*\[\s*\{\s*"')
 _LINE_BREAK = re.compile(rb"[\r\n]\s*")
+_STRAY = "a text without the fields that the posts have"
 _GZIP_LEVEL = 3  # a tenth larger than the default, and twice as fast
 _encode = msgspec.json.Encoder(enc_hook=cell_text).encode
+
+
+#: The index of a line, why it or a part of it is a reject, and that part.
+Fault = tuple[int, str, bytes | None]
 
 
 @dataclass(frozen=True)
 class JsonDecoder:
     """Parses blocks of JSON values into records, and opens the pages among them."""
 
+    shape: json_pages.PostShape
     encoding: str = "utf-8"
     newline: bytes | None = None  # None for the values of an array or a document
-    shape: json_pages.PostShape | None = (
-        None  # of the posts inside each value, if it isn't a post itself
-    )
     joined: bool = False  # whether each record brings side tables, as a streamed tweet does
 
     def __call__(self, block: Block, wanted: Collection[str] | None) -> JsonRecords:
-        pieces = self.pieces(block)
+        pieces, place = self.pieces(block), block.context or Place()
         lines = self.lines(pieces)
-        if self.shape:
-            records, faults = _open_pages(lines, self.shape, block.context or {}, wanted)
+        records = self._as_posts(lines, place, wanted)
+        if records is None:
+            records, faults = self._open_pages(lines, place, wanted)
         else:
-            records = JsonRecords(lines, wanted)
-            faults = records.faults
-            if block.context:
-                records.inherit(block.context)
-            if self.joined:
-                tweets = records.values()
-                records.see_as(
-                    [
-                        json_pages.with_surroundings(tweet, json_pages.surroundings(tweet))
-                        for tweet in tweets
-                    ]
-                )
-        if broken := {at: cause for at, cause in faults.items() if lines[at]}:
+            faults = [(at, why, None) for at, why in records.faults.items()]
+            records.inherit(place.around)
+        if self.joined:
+            tweets = records.values()
+            records.see_as(
+                [
+                    json_pages.with_surroundings(tweet, json_pages.surroundings(tweet))
+                    for tweet in tweets
+                ]
+            )
+        if faults := [fault for fault in faults if lines[fault[0]]]:
             numbers = self._line_numbers(block, pieces)
-            records.rejects = [Reject(numbers[at], why, pieces[at]) for at, why in broken.items()]
+            records.rejects = [
+                Reject(numbers[at], why, data or pieces[at]) for at, why, data in faults
+            ]
         return records
+
+    def _as_posts(
+        self, lines: list[bytes], place: Place, wanted: Collection[str] | None
+    ) -> JsonRecords | None:
+        """Return the lines as records, unless some are pages. Most blocks take this quick way."""
+        shape = self.shape
+        if (shape.paged and not place.in_list) or place.is_part or "includes" in place.around:
+            return None
+        keys = [*filter(None, [shape.text]), *shape.marks]
+        records = JsonRecords(lines.copy(), [*(wanted or ()), *keys])
+        if shape.paged:
+            return None if any(None in records.column(key) for key in keys) else records
+        others = [lines[at] for at, why in records.faults.items() if why == NO_OBJECT]
+        if shape.text and None in (texts := records.column(shape.text)):
+            others += compress(records.lines, (text is None for text in texts))
+        values = (load_json(line.removeprefix(UTF8_BOM).removesuffix(b",")) for line in others)
+        return (
+            None
+            if any(json_pages.holds_posts(value, shape.chosen) for value in values)
+            else records
+        )
+
+    def _open_pages(
+        self, lines: list[bytes], place: Place, wanted: Collection[str] | None
+    ) -> tuple[JsonRecords, list[Fault]]:
+        shape, found, empty = self.shape, [], 0
+        faults: list[Fault] = []
+        for at, line in enumerate(lines):
+            line = line.removeprefix(UTF8_BOM).removesuffix(b",").strip()
+            try:
+                value = load_json(line)
+            except ValueError as error:
+                faults.append((at, str(error), None))
+                continue
+            is_record = isinstance(value, dict) and not (shape.paged or place.is_part)
+            if is_record and not json_pages.holds_posts(value, shape.chosen):
+                page = json_pages.Page([json_pages.with_surroundings(value, place.around)])
+            else:
+                listed = place.in_list or json_pages.is_own_post(value, shape.chosen)
+                page = json_pages.open_page(value, shape, place.around, listed)
+            found += [line if post == value else dump_json(post) for post in page.posts]
+            faults += [(at, _STRAY, dump_json(stray)) for stray in page.strays]
+            if not (page.posts or page.strays or place.is_part or place.in_list):
+                if page.has_empty_list:
+                    empty += 1
+                else:
+                    faults.append((at, "a value that holds no post", None))
+        records = JsonRecords(found, wanted)
+        records.counts["empty pages"] = empty
+        return records, faults
 
     def pieces(self, block: Block) -> list[bytes]:
         """Split a block into its lines or values, with their bytes as they are."""
@@ -106,26 +161,6 @@ def _as_utf8(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def _open_pages(
-    lines: list[bytes],
-    shape: json_pages.PostShape,
-    around: dict[str, Any],
-    wanted: Collection[str] | None,
-) -> tuple[JsonRecords, dict[int, str]]:
-    found: list[dict[str, Any]] = []
-    faults, counts = {}, Counter[str]()
-    for at, line in enumerate(lines):
-        try:
-            page = load_json(line.removeprefix(UTF8_BOM))
-        except ValueError as error:
-            faults[at] = str(error)
-        else:
-            found += json_pages.posts_in([page], shape, around, counts)
-    records = JsonRecords(list(map(dump_json, found)), wanted)
-    records.counts += counts
-    return records, faults
-
-
 def _is_json(stream: Stream, head: bytes) -> bool:
     head = _REMARKS.sub(b"", head) or head
     lines = [line for line in head[:65536].splitlines()[:20] if line.strip()]
@@ -142,16 +177,25 @@ def open_json(stream: Stream, hints: Hints) -> Reader | None:
     newline = first_newline(head)
     if _is_lines(stream, _REMARKS.sub(b"", head), newline):
         lines = line_blocks(stream, newline)
-        decoder = _fitted(JsonDecoder(stream.text_encoding, newline), lines, text_column)
+        decoder = _fitted(
+            JsonDecoder(json_pages.PostShape(), stream.text_encoding, newline), lines, text_column
+        )
         return Reader("jsonl", decoder, lines, newline, encoding=stream.encoding, open_keys=True)
 
-    def values(start: Position | None, peek: bool) -> Iterator[Block]:
+    def scanner(peek: bool, outline: Callable[[], Outline]) -> Scanner:
         chunks = stream.text(peek)
         if stream.text_encoding != "utf-8":  # half a GBK character can look like a bracket
             chunks = map(_as_utf8, codecs.iterdecode(chunks, stream.encoding, "surrogateescape"))
-        return Scanner(stream.name, chunks, text_column).blocks()
+        return Scanner(stream.name, chunks, text_column, outline)
 
-    decoder = _fitted(JsonDecoder(), values, text_column)
+    @cache
+    def outline() -> Outline:
+        return {} if stream.size is None else scanner(True, dict).outline()  # a pipe is read once
+
+    def values(start: Position | None, peek: bool) -> Iterator[Block]:
+        return scanner(peek, outline).blocks()
+
+    decoder = _fitted(JsonDecoder(json_pages.PostShape()), values, text_column)
     return Reader("json", decoder, values, encoding=stream.encoding, open_keys=True)
 
 
@@ -175,10 +219,15 @@ def _is_lines(stream: Stream, head: bytes, newline: bytes) -> bool:
 def _fitted(decoder: JsonDecoder, blocks: Any, text_column: str | None) -> JsonDecoder:
     """Return the decoder with the shape of the posts in the first values."""
     values = []
-    if block := next(blocks(None, True), None):
+    for block in islice(blocks(None, True), 8):
+        first = []
         for line in decoder.lines(decoder.pieces(block)[:200]):
             with suppress(ValueError):
-                values.append(load_json(line.removeprefix(UTF8_BOM)))
+                first.append(load_json(line.removeprefix(UTF8_BOM)))
+        place = block.context or Place()
+        values += [first] if place.in_list else first
+        if not place.is_part:  # a large document's first members may be no posts
+            break
     joined = any(isinstance(value, dict) and "includes" in value for value in values)
     return replace(decoder, shape=json_pages.find_shape(values, text_column), joined=joined)
 

@@ -22,5 +22,5 @@ def too_large_unpacked(name: str) -> SenticliError:
     """Return the error for a file over `UNPACKED_BYTES`."""
     return SenticliError(
         f"{name} unpacks to more than the limit of {UNPACKED_BYTES // MEGABYTE:,} MB.\n"
-        "Save it as CSV or JSONL, which have no size limit."
+        "Unpack it, or save it as CSV or JSONL, which have no size limit."
     )

@@ -32,7 +32,7 @@ def open_parquet(stream: Stream, hints: Hints) -> Reader:
         cause = str(error).partition("\n")[0]
         return SenticliError(f"{stream.name} is a damaged or unfinished Parquet file.\n{cause}")
 
-    source = stream.whole() if stream.packed or stream.size is None else stream.path
+    source = stream.path if stream.is_plain_file else stream.whole()
     try:
         # Buffered, or each column of a row group is read whole, however large the group.
         file = pq.ParquetFile(source, buffer_size=1 << 18, pre_buffer=False)

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from senticli.formats.rows import Header
 
 
+_SAMPLED = 500  # values of each column
+
+
 class Reject(NamedTuple):
     """A line that is no record."""
 
@@ -77,6 +80,9 @@ class Hints:
     text_column: str | None = None
     sheet: str | None = None
     of_users: bool = False  # whether it is a users table, which has no text
+    may_guess: bool = (
+        False  # whether a lone column of prose is the text, as in a file that is named
+    )
 
 
 @dataclass
@@ -133,11 +139,13 @@ def flatten(records: list[dict[str, Any]], depth: int = 4) -> dict[str, list[Any
     """Return the first values of each column, with nested keys as dotted columns."""
     columns: dict[str, list[Any]] = {}
     for key in dict.fromkeys(key for record in records for key in record):
-        values = [value for value in dig(records, [key]) if value is not None][:500]
-        values = values if column_names.is_text(str(key)) else list(map(as_object, values))
+        values = [value for value in dig(records, [key]) if value is not None]
+        if not column_names.is_text(str(key)):
+            values = [*map(as_object, values[:_SAMPLED]), *filter(_is_object, values[_SAMPLED:])]
         objects = [value for value in values if _is_object(value)] if depth else []
         if len(objects) < len(values) or not objects:
-            columns[str(key)] = [value for value in values if not (objects and _is_object(value))]
+            first = values[:_SAMPLED]
+            columns[str(key)] = [value for value in first if not (objects and _is_object(value))]
         if objects:
             inner = flatten(objects, depth - 1)
             columns |= {f"{key}.{name}": cells for name, cells in inner.items()}

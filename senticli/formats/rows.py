@@ -1,15 +1,20 @@
 """Records that are rows of cells under a header, from delimited text or a sheet."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import compress, takewhile, zip_longest
 from operator import itemgetter
 from typing import Any
 
 from senticli import column_names
+from senticli.cells import cell_text
 from senticli.errors import SenticliError
-from senticli.formats.records import Records, flatten, nested_column
+from senticli.formats.headers import filled
+from senticli.formats.records import Records, Reject, flatten, nested_column
+
+#: A row's index -> the number of its line, and its bytes.
+Origin = Callable[[int], tuple[int, bytes]]
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class Header:
 
     columns: list[str]  # a name for each, and no two alike
     cells: list[Any] | None  # as the file has them; None if it has no header
+    line: int = 0  # its number in the file
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -32,12 +38,53 @@ class RowRecords(Records):
     under the file's delimiter: more cells can be appended to them as they are.
     """
 
-    def __init__(self, header: Header, rows: list[list[Any]], texts: list[str]) -> None:
+    def __init__(
+        self,
+        header: Header,
+        rows: list[list[Any]],
+        texts: list[str],
+        origin: Origin = lambda row: (row + 1, b""),
+    ) -> None:
         super().__init__()
         self.header, self.rows, self.texts = header, rows, texts
+        self._origin = origin
+        self._places: Sequence[int] = range(len(rows))  # of each row, among those that were given
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def take_out(self, causes: Mapping[int, str | None]) -> None:
+        """Remove rows. One with a cause becomes a reject, and the others are only structure."""
+        if not causes:
+            return
+        for at, cause in causes.items():
+            if cause:
+                line, data = self._origin(self._places[at])
+                self.rejects.append(Reject(line, cause, data))
+        self.rejects.sort()
+        kept = [at not in causes for at in range(len(self))]
+        self.rows, self.texts = list(compress(self.rows, kept)), list(compress(self.texts, kept))
+        self._places = list(compress(self._places, kept))
+        vars(self).pop("ragged", None)
+
+    def sift(self, name: str, causes: dict[int, str | None]) -> None:
+        """Take out blank rows, headers, what is no record above the header, and `causes`."""
+        header, rows = self.header, self.rows
+        marks = {"", str(header.cells[0]).strip() if header.cells else ""}
+        suspects = {at for at, row in enumerate(rows) if not row or str(row[0]).strip() in marks}
+        above = takewhile(lambda at: self._origin(at)[0] <= header.line, range(len(rows)))
+        for at in sorted(suspects.union(above) - causes.keys()):
+            line, row = self._origin(at)[0], rows[at]
+            # In a single column, "" or a space is an empty post.
+            if not row or (len(header.columns) > 1 and not filled(row)):
+                self.counts["blank rows"] += 1
+                causes[at] = None
+            elif _is_header(header, row, f"{name}, line {line:,}"):
+                self.counts["repeated headers"] += line != header.line
+                causes[at] = None
+            elif line < header.line and 2 * len(filled(row)) <= len(filled(header.cells or [])):
+                causes[at] = "it stands above the header"
+        self.take_out(causes)
 
     @cached_property
     def ragged(self) -> list[int]:
@@ -87,13 +134,16 @@ class RowRecords(Records):
         return {name: [] for name in columns} | flatten(records)
 
 
-def suspects(header: Header, rows: list[list[Any]]) -> set[int]:
-    """Return the few rows that need a closer look, as they may be blank or a header."""
-    marks = {"", str(header.cells[0]).strip() if header.cells else ""}
-    return {at for at, row in enumerate(rows) if not row or str(row[0]).strip() in marks}
+def rows_of_cells(header: Header, rows: list[list[Any]], line: int) -> RowRecords:
+    """Return the rows of a sheet or a database, of which the first has the number `line`."""
+
+    def origin(at: int) -> tuple[int, bytes]:
+        return line + at, "\t".join(map(cell_text, rows[at])).encode(errors="replace")
+
+    return RowRecords(header, rows, [], origin)
 
 
-def is_header(header: Header, row: list[Any], where: str) -> bool:
+def _is_header(header: Header, row: list[Any], where: str) -> bool:
     """Return whether a row is the header again, as crawlers write it on each run."""
     if not header.cells:
         return False
@@ -104,7 +154,9 @@ def is_header(header: Header, row: list[Any], where: str) -> bool:
         return False
     if not any(map(column_names.is_text, cells)):
         return False
-    if len(cells) == len(own) or _texts(cells)[:1] != _texts(own)[:1]:
+    moved = any(cell in own and own.index(cell) != at for at, cell in enumerate(cells) if cell)
+    renamed = any(column_names.is_known(cell) and cell not in own for cell in cells)
+    if _texts(cells)[:1] != _texts(own)[:1] or (len(cells) == len(own) and (moved or renamed)):
         raise SenticliError(
             f"{where} is the header of another table, with its columns in other places.\n"
             "Split the file there, and give both parts."

@@ -12,9 +12,12 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile
 
 from senticli.errors import SenticliError
+from senticli.files import file_checksum
 from senticli.formats import limits
+from senticli.formats.archives import Member
 
 STANDARD_INPUT = Path("-")
 
@@ -51,15 +54,18 @@ def undecodable(text: str) -> int:
 class Stream:
     """The bytes of a file, which can be read again, or of a pipe, which can be peeked at."""
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
-        self.path = path
+    def __init__(
+        self, path: Path, encoding: str | None = None, member: Member | None = None
+    ) -> None:
+        """With a `member`, `path` is its place if the archive were a folder."""
+        self.path, self._member = path, member
         self.name = "Standard input" if path == STANDARD_INPUT else str(path)
         is_file = path != STANDARD_INPUT and path.is_file()
-        self.size = path.stat().st_size if is_file else None
+        self.size = member.info.file_size if member else path.stat().st_size if is_file else None
         self.done = 0  # bytes of the file itself, for progress
         self.packed = False
         self._given = encoding
-        self._pipe = None if is_file else self._read()
+        self._pipe = self._read() if self.size is None else None
         self._peeked: list[bytes] = []
 
     def chunks(self, peek: bool = False) -> Iterator[bytes]:
@@ -74,27 +80,44 @@ class Stream:
             yield chunk
 
     def _read(self) -> Iterator[bytes]:
-        piped = self.path == STANDARD_INPUT
-        source: Any = nullcontext(sys.stdin.buffer) if piped else self.path.open("rb")
-        with source as file:
-            file = file if hasattr(file, "peek") else io.BufferedReader(file)
-            self.packed = file.peek(2).startswith(_GZIP)
-            unpacked = gzip.GzipFile(fileobj=file) if self.packed else file
-            left = sys.maxsize if self.size is None or self.packed else self.size
-            try:
+        try:
+            with self._open() as file:
+                file = file if hasattr(file, "peek") else io.BufferedReader(file)
+                self.packed = file.peek(2).startswith(_GZIP)
+                unpacked = gzip.GzipFile(fileobj=file) if self.packed else file
+                left = sys.maxsize if self.size is None or self.packed else self.size
                 while chunk := unpacked.read(min(_CHUNK, left)):
                     left -= len(chunk)
                     self.done = 0 if self.size is None else file.tell()
                     yield chunk
-            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                raise SenticliError(
-                    f"{self.name} is a damaged or unfinished gzip file ({error}).\n"
-                    "Fetch it again, or unpack what is whole and give that."
-                ) from None
+        except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile, NotImplementedError) as error:
+            raise SenticliError(
+                f"{self.name} is a damaged or unfinished {'ZIP' if self._member else 'gzip'} file "
+                f"({error}).\nFetch it again, or unpack what is whole and give that."
+            ) from None
+
+    def _open(self) -> Any:
+        if self._member:
+            return self._member.open()
+        return (
+            nullcontext(sys.stdin.buffer) if self.path == STANDARD_INPUT else self.path.open("rb")
+        )
+
+    @property
+    def is_plain_file(self) -> bool:
+        """Whether the bytes lie at `path` as they are."""
+        return self.size is not None and not self.packed and not self._member
+
+    @cached_property
+    def checksum(self) -> int:
+        """A checksum of the file as it was opened, or 0 for a pipe."""
+        if self._member:
+            return self._member.info.CRC
+        return (file_checksum(self.path, self.size) or 0) if self.size else 0
 
     def whole(self) -> IO[bytes]:
         """Return all bytes as a seekable file, for the formats that are read from their end."""
-        if self.size is not None and not self.packed:
+        if self.is_plain_file:
             return self.path.open("rb")
         from tempfile import TemporaryFile
 

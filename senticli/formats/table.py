@@ -44,6 +44,13 @@ FORMATS = {
         output_suffixes=(".parquet",),
         is_text=False,
     ),
+    "sqlite": Format(
+        (".db", ".sqlite", ".sqlite3"),
+        reader="sqlite:open_database",
+        signatures=(b"SQLite format 3\0",),
+        labeled_as="csv",
+        is_text=False,
+    ),
     "jsonl": Format(
         (".jsonl", ".ndjson", ".jl"),
         reader="jsonl:open_json",

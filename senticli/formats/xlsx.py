@@ -22,7 +22,7 @@ from senticli.errors import SenticliError, unknown
 from senticli.formats import headers, limits
 from senticli.formats.blocks import Block, Position, batches
 from senticli.formats.records import Hints, Reader, Records
-from senticli.formats.rows import Header, RowRecords, is_header, suspects
+from senticli.formats.rows import Header, RowRecords, rows_of_cells
 from senticli.formats.streams import Stream
 from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer, too_large
 
@@ -49,16 +49,9 @@ class SheetDecoder:
 
     def __call__(self, block: Block, wanted: Collection[str] | None) -> RowRecords:
         width = len(self.header.columns)
-        rows = [_cells(row, width) for row in block.data]
-        records = RowRecords(self.header, rows, [])
-        for at in sorted(suspects(self.header, rows), reverse=True):
-            if not headers.filled(rows[at]) and (width > 1 or rows[at] == [""]):
-                records.counts["blank rows"] += 1
-            elif is_header(self.header, rows[at], f"{self.name}, row {block.line + at:,}"):
-                records.counts["repeated headers"] += 1
-            else:
-                continue
-            del rows[at]
+        rows = [_cells(row, width) if any(cell != "" for cell in row) else [] for row in block.data]
+        records = rows_of_cells(self.header, rows, block.line)
+        records.sift(self.name, {})
         return records
 
 
@@ -85,13 +78,13 @@ def open_workbook(stream: Stream, hints: Hints) -> Reader:
         except (CalamineError, zipfile.BadZipFile) as error:
             raise SenticliError(
                 f"{stream.name} can't be read as a workbook ({error}).\n"
-                "Unpack it if it is an archive; else save it again as xlsx, without a password."
+                "Save it again as xlsx, without a password. If it is a ZIP, name the file itself."
             ) from None
     top = _top(sheet)
     notes = [f"Read the sheet {name}, not {', '.join(others)}: see --sheet."] if others else []
-    header, above = _header(stream.name, top, chosen)
-    if titles := sum(bool(headers.filled(row)) for row in top[: max(above - 1, 0)]):
-        notes.append(headers.titles_note(titles))
+    header, titles = _header(stream.name, top, hints)
+    notes += headers.header_notes(header.columns, titles, header.cells is not None)
+    above = 0 if titles is None else header.line
 
     def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
         rows, line = islice(_rows(sheet), above, None), above + 1
@@ -171,16 +164,16 @@ def _top(sheet: Any) -> list[list[Any]]:
     return [_cells(row, 0) for row in islice(_rows(sheet), 200)]
 
 
-def _header(name: str, top: list[list[Any]], chosen: str | None) -> tuple[Header, int]:
-    """Return the header, and how many rows come before the records."""
+def _header(name: str, top: list[list[Any]], hints: Hints) -> tuple[Header, list[str] | None]:
+    """Return the header, and its titles unless the rows above it are to be read."""
     rows = [row for row in top if headers.filled(row)]
     width = max(map(len, rows), default=1)
-    at = headers.find_header(top, chosen)
+    at = headers.find_header(top, hints.text_column)
     if at is None and width > 1 and headers.has_header(rows):
         at = top.index(rows[0])
     if at is None:
-        return Header(headers.headless_names(name, rows, width, chosen), None), 0
-    return Header(headers.name_columns(top[at]), top[at]), at + 1
+        return Header(headers.headless_names(name, rows, width, hints), None), None
+    return Header(headers.name_columns(top[at]), top[at], at + 1), headers.titles_above(top, at)
 
 
 class XlsxWriter(Writer):

@@ -95,7 +95,8 @@ def test_damaged_files_are_refused(read, tmp_path):
         (gzip.compress(b"text\n" * 99)[:-9], "gzip"),
         (b"PAR1\x15\x04 and no more", "Parquet"),
         (b"PK\x03\x04 and no more", "workbook"),
-        ((tmp_path / "a.zip").read_bytes(), "archive"),
+        ((tmp_path / "a.zip").read_bytes().replace("好".encode(), b"bad"), "ZIP"),
+        (b"SQLite format 3\0" + bytes(99), "database"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 20, "not text"),
     ]:
         with pytest.raises(SenticliError, match=message):

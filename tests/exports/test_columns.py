@@ -33,7 +33,7 @@ TOOLS = {
     "MediaCrawler post": """id=note_id text=content create_time time=create_date_time
         likes=liked_count comments=comments_count reposts=shared_count author=creator_hash nickname
         last_modify_ts source_keyword""",
-    "MediaCrawler comment": """id=comment_id note_id text=content comments=sub_comment_count
+    "MediaCrawler comment": """id=comment_id thread=note_id text=content comments=sub_comment_count
         likes=comment_like_count parent_comment_id time=create_time gender=sex sign video_id""",
     "xhs note": """id=note_id type title text=desc time=time last_update_time likes=liked_count
         collected_count comments=comment_count reposts=share_count""",
@@ -77,7 +77,7 @@ def test_canonical_names_in_any_case(case, author):
         ({"text": "好", "发布于": "河北"}, {"text": "text", "location": "发布于"}),
         ({"text": "好", "发布于": "2020-01-01"}, {"text": "text", "time": "发布于"}),
         ({"text": "好", "所在地": "", "IP属地": "河北"}, {"text": "text", "location": "IP属地"}),
-        ({"微博id": 1, "评论内容": "好"}, {"text": "评论内容"}),
+        ({"微博id": 1, "评论内容": "好"}, {"text": "评论内容", "thread": "微博id"}),
         ({"text": "好", "pred_sentiment": "positive", "pred_skipped": None}, {"text": "text"}),
     ],
 )
@@ -145,4 +145,4 @@ def test_mongo_wrappers(read):
 def test_values_that_do_not_parse_are_counted(read):
     table = read("a.csv", "text,time\n好,昨天 12:25\n好,\n好,无\n")
     assert table.posts.attributes["time"] == [None] * 3
-    assert table.notes.lines() == ["Values that didn't parse, and count as missing: time 1."]
+    assert table.notes.lines()[0] == "Values that didn't parse, and count as missing: time 1."

@@ -135,10 +135,10 @@ HEADER = "id,正文,位置,日期,工具,点赞数,转发数\n"
         ("1,好,杭州,2025-05-01,iPhone,3", ["time", "place", "device", "likes"]),
         ("1,好,杭州,2025-05-01,iPhone,3,4,", ["time", "place", "device", "likes", "reposts"]),
         ("1,好,杭州,2025-05-01,iPhone,1,234,5", ["time", "place"]),
-        ("1,好,真的,杭州,2025-05-01,iPhone,3,4", []),
-        ("1,好,2025-05-01,iPhone,3,4", []),
-        ("1,好,杭州,2025-05-01,iPhone,Pro,3,4", []),
-        ("1,好,iPhone,44089,4", []),
+        ("1,好,真的,杭州,2025-05-01,iPhone,3,4", ["time", "device", "likes", "reposts"]),
+        ("1,好,2025-05-01,iPhone,3,4", ["time", "device", "likes", "reposts"]),
+        ("1,好,杭州,2025-05-01,iPhone,Pro,3,4", ["time", "place", "likes", "reposts"]),
+        ("1,好,iPhone,3,4", ["likes", "reposts"]),
     ],
 )
 def test_row_that_does_not_fit_gives_no_wrong_attribute(read, row, known):
@@ -169,7 +169,7 @@ def test_shifted_rows_are_found_after_padding(read):
         "3,好,2025-05-01,iPhone,3,4,,",
     ]
     table = read("a.csv", HEADER + "\n".join(rows).replace(",\n", "\n").removesuffix(","))
-    assert table.posts.attributes["device"] == ["iPhone", None, None]
+    assert table.posts.attributes["device"] == ["iPhone"] * 3
     labeled = "text,place,device,column_3,pred_a,pred_skipped\n"
     labeled += "好,杭州,iPhone,,1,\n好,真的,杭州,iPhone,0,\n"
     table = read("b.csv", labeled, columns=["pred_a"])
@@ -187,7 +187,7 @@ def test_header_of_other_settings(read):
     table = read(
         "a.csv", first + "微博id,微博正文,是否原创,发布时间,点赞数\nB,差,True,2020-01-02,2\n"
     )
-    assert (table.posts.ids, table.posts.attributes["likes"]) == (["A", "B"], [1, None])
+    assert (table.posts.ids, table.posts.attributes["likes"]) == (["A", "B"], [1, 2])
     with pytest.raises(SenticliError, match="line 3 is the header of another table"):
         read("b.csv", first + "微博id,点赞数,发布时间,微博正文\nB,2,2020-01-02,差\n")
 

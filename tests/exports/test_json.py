@@ -140,7 +140,7 @@ def test_pages_of_tweets_are_joined_to_their_authors(read):
 
 def test_texts_of_another_kind_are_not_dropped_in_silence(read):
     table = read("a.json", {"posts": POSTS, "replies": [{"content": "好"}]})
-    assert "Left out an object" in table.notes.lines()[0]
+    assert [reject.data.decode() for reject in table.notes.rejects] == ['{"content": "好"}']
 
 
 def test_key_that_appears_late(read, small_blocks):

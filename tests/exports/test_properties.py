@@ -75,7 +75,7 @@ def test_parquet_and_xlsx(save, tmp_path, table):
 @given(st.text(',"\n\r a好\ufeff', max_size=60))
 def test_broken_csv_reads_the_same_in_any_blocks_and_loses_no_line(save, body):
     export = Export(save("a.csv", "text,b\n" + body), ReadOptions())
-    parsed = [export.parser.parse(block).records for block in export.blocks()]
+    parsed = [export.parser.decoder(block, None) for block in export.blocks()]
     split = Dialect().split(body)
     rows = [row for at, row in enumerate(split.rows) if at not in split.unclosed]
     found = [row for records in parsed for row in records.rows]

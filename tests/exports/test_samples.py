@@ -60,7 +60,6 @@ def test_no_sample_is_left_out(expected):
 def test_sample_reads_as_expected(folder, expected, name):
     entry = expected[name]
     options = ReadOptions(
-        text_column="2" if entry["expect"].startswith("needs a flag") else None,
         users=folder / entry["users_file"] if "users_file" in entry else None,
     )
     export = Export(folder / name, options)
@@ -107,8 +106,3 @@ def test_users_table_is_refused_as_posts_and_read_as_users(folder, expected, nam
     posts = [{"text": "好", "user": wanted["author_key"]}]
     assert first_record(read_table(posts, ReadOptions(users=folder / name))) == wanted
     assert len(Export(posts, ReadOptions(users=folder / name)).users()) == expected[name]["records"]
-
-
-def test_headerless_table_needs_a_flag(folder):
-    with pytest.raises(SenticliError, match="--text-column 2"):
-        Export(folder / "headerless-id-label-text.txt", ReadOptions())

@@ -9,7 +9,7 @@ import pytest
 
 from senticli.attributes.times import CHINA
 from senticli.errors import SenticliError
-from senticli.exports.export import open_exports
+from senticli.exports.opening import open_exports
 from senticli.exports.options import ReadOptions
 from senticli.exports.sources import find_inputs
 from senticli.exports.tables import read_table

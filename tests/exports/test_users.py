@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from senticli.errors import SenticliError
-from senticli.exports.export import Export, open_exports
+from senticli.exports.export import Export
+from senticli.exports.opening import open_exports
 from senticli.exports.options import ReadOptions
 from senticli.exports.tables import read_table
 
