@@ -11,6 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+#: Crawlers put an id or a date in a name. Files that people have named are all read.
+_OF_CRAWLER = re.compile(r"\d|_comments$|_reposts$")
+
 #: A post's id in a name like NAME_5001_comments.csv.
 _POST_ID = re.compile(r"_\d+(?=_(?:comments|reposts)$)")
 
@@ -24,7 +27,8 @@ def find_twins(
     """
     families = defaultdict(list)
     for path in paths:
-        families[path.parent, _POST_ID.sub("", path.name.partition(".")[0])].append(path)
+        if _OF_CRAWLER.search(stem := path.name.partition(".")[0]):
+            families[path.parent, _POST_ID.sub("", stem)].append(path)
     twins = {}
     for family in (family for family in families.values() if len(family) > 1):
         found = {path: facts for path in family if (facts := describe(path))}

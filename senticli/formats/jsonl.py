@@ -218,7 +218,7 @@ def _is_lines(stream: Stream, head: bytes, newline: bytes) -> bool:
 
 def _fitted(decoder: JsonDecoder, blocks: Any, text_column: str | None) -> JsonDecoder:
     """Return the decoder with the shape of the posts in the first values."""
-    values = []
+    values: list[Any] = []
     for block in islice(blocks(None, True), 8):
         first = []
         for line in decoder.lines(decoder.pieces(block)[:200]):
