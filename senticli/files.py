@@ -103,7 +103,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 def write_together(contents: Mapping[Path, bytes]) -> None:
     """Write several outputs, of which none appears unless all could be written."""
     with ExitStack() as drafts:
-        for path, content in contents.items():
+        for path, content in reversed(list(contents.items())):  # so the first is moved first
             drafts.enter_context(replacing(path)).write_bytes(content)
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from senticli.codebook import Codebook, builtin_codebook, read_codebook
 from senticli.errors import SenticliError
-from senticli.model import find_model
+from senticli.model.lookup import find_model
 
 ROWS = [
     ("立场", "", "对预制菜进校园的态度"),

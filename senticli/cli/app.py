@@ -102,7 +102,8 @@ def main(arguments: list[str] | None = None) -> None:
     asked = next((word for word in arguments if not word.startswith("-")), None)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a GBK console can't show every post
+            # A GBK console can't show every post. A file or a pipe can hold them all.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         _build_app(asked)(arguments, prog_name="senticli")
     except (SenticliError, OSError) as error:

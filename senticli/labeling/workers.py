@@ -12,7 +12,7 @@ from senticli.labeling.pipeline import LabeledBlock, WorkerState
 
 if TYPE_CHECKING:
     from senticli.labeling.cluster import Cluster
-    from senticli.labeling.processes import Processes
+    from senticli.processes import Processes
 
 #: Workers take about half a second to start, so fewer blocks than this are done before they are up.
 _WORTH_WORKERS = 7
@@ -69,7 +69,7 @@ class Workers:
         wanted = self._count or (None if state.device == "cpu" else 1)
         if wanted == 1 or len(ahead) < (_WORTH_ASKED_WORKERS if wanted else _WORTH_WORKERS):
             return None
-        from senticli.labeling.processes import Processes, cores
+        from senticli.processes import Processes, cores
 
         wanted = wanted or cores()
         ahead += islice(rest, max(wanted - len(ahead), 0))

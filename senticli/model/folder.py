@@ -10,7 +10,7 @@ from pathlib import Path
 import safetensors.numpy
 
 from senticli.errors import SenticliError
-from senticli.files import rename
+from senticli.files import check_writable, rename, writing
 from senticli.model.manifest import Manifest, damaged
 from senticli.model.quantization import Weights
 
@@ -97,24 +97,24 @@ def check_model_folder(folder: Path, force: bool) -> None:
             raise SenticliError(f"'{folder}' already holds a model. Pass --force to replace it.")
         if folder.resolve() == Path.cwd().resolve():
             raise SenticliError("A model needs a folder of its own. Try -o my-model.")
-    parent = folder.resolve().parent
-    parent.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=parent).close()
+    check_writable(folder)
 
 
 def write_files(folder: Path, files: dict[str, bytes], force: bool) -> None:
     """Write a model folder, which appears under its name only when it is whole."""
     check_model_folder(folder, force)
     folder = folder.resolve()
-    scratch = Path(tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent))
-    new, old = scratch / "new", scratch / "old"
-    try:
-        new.mkdir()
-        for name, data in files.items():
-            (new / name).write_bytes(data)
-    except BaseException:
-        shutil.rmtree(scratch)
-        raise
+    with writing(folder):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent))
+        new, old = scratch / "new", scratch / "old"
+        try:
+            new.mkdir()
+            for name, data in files.items():
+                (new / name).write_bytes(data)
+        except BaseException:
+            shutil.rmtree(scratch)
+            raise
     try:
         if folder.exists():
             rename(folder, old)

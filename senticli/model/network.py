@@ -1,6 +1,7 @@
 """A manifest's parts, assembled in torch: branches side by side, then the classifier."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from zlib import crc32
 
@@ -62,7 +63,7 @@ class Network(nn.Module):
     def run(self, batch: Batch) -> np.ndarray:
         """Return the logits for a batch as an array, without dropout or gradients."""
         self.eval()
-        with torch.no_grad():
+        with torch.no_grad(), enough_memory():
             return self.logits(batch).cpu().numpy()
 
     def tables(self) -> dict[str, nn.Embedding]:
@@ -105,6 +106,17 @@ class Network(nn.Module):
         """Take over weights as a model folder holds them."""
         floats = dequantize(weights)
         self.load_state_dict({name: torch.tensor(array) for name, array in floats.items()})
+
+
+@contextmanager
+def enough_memory() -> Iterator[None]:
+    """Say so plainly when the GPU's memory runs out."""
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise SenticliError(
+            "The GPU is out of memory.\nClose other programs that use it, or leave out --device."
+        ) from None
 
 
 def checked_device(name: str) -> torch.device:

@@ -19,10 +19,11 @@ from senticli.reporting.breakdown import SMALL, Breakdown, GroupCounter, Outcome
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.labeled_files import LabeledFiles
 from senticli.reporting.labeled_posts import LabeledPosts
-from senticli.reporting.privacy import is_personal, masked
+from senticli.reporting.privacy import is_personal
 from senticli.reporting.statistics import shares_of
 from senticli.reporting.steps import STEPS, slots, step_start
 from senticli.reporting.wording import Wording
+from senticli.text import masked
 
 ELSEWHERE, OTHER_DEVICE = "other or overseas", "other device"
 

@@ -1,9 +1,10 @@
 """Runs a study: trains its variants on the same folds with the same seeds, and judges them."""
 
 import json
-import warnings
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -11,13 +12,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
 
 from senticli.cells import guard_formula
 from senticli.datasets import Dataset, Split
-from senticli.files import check_output, write_atomically
+from senticli.files import check_output, write_atomically, write_together
 from senticli.hookspecs import Settings
 from senticli.options import PathName
+from senticli.processes import Processes, cores
 from senticli.studies.corpus import Corpus
 from senticli.studies.fingerprint import study_key
 from senticli.studies.synthetic import PLANTED, synthetic_posts
@@ -153,22 +154,20 @@ class Study:
         paths = [folder and folder / "runs" / f"{self.key}-{at}.json" for at in range(len(runs))]
         done = {at: saved for at, path in enumerate(paths) if path and (saved := _read_run(path))}
         waiting = [at for at in range(len(runs)) if at not in done]
-        workers = max(min(self.workers or cpu_count(), len(waiting)), 1)
+        workers = max(min(self.workers or cores(), len(waiting)), 1)
         if done:
             listener.note(f"Resuming: {len(done)} of {len(runs)} runs are done already.")
         if waiting:
             listener.note(f"Training {len(waiting)} models, {workers} at a time.")
             listener.progress("Models", len(done), len(runs))
 
-        parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        with warnings.catch_warnings():
-            # joblib replaces a worker whose memory has grown, and loses no run by it.
-            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            for at, result in parallel(delayed(_train)(at, runs[at]) for at in waiting):
-                done[at] = result
-                if path := paths[at]:
-                    write_atomically(path, json.dumps(asdict(result)).encode())
-                listener.progress("Models", len(done), len(runs))
+        for at, result in zip(
+            waiting, _train_each([runs[at] for at in waiting], workers), strict=True
+        ):
+            done[at] = result
+            if path := paths[at]:
+                write_atomically(path, json.dumps(asdict(result)).encode())
+            listener.progress("Models", len(done), len(runs))
         return [done[at] for at in range(len(runs))]
 
 
@@ -179,7 +178,21 @@ def _read_run(path: Path) -> RunResult | None:
         return None
 
 
-def _train(at: int, run: TrainingRun) -> tuple[int, RunResult]:
+def _train_each(runs: list[TrainingRun], workers: int) -> Iterator[RunResult]:
+    """Yield each run's result, in order."""
+    if workers == 1:
+        yield from map(_train, runs)
+        return
+    with closing(Processes(workers, runs)) as pool:
+        futures = [pool.submit(partial(_train_number, number)) for number in range(len(runs))]
+        yield from map(pool.result, futures)
+
+
+def _train_number(number: int, runs: list[TrainingRun]) -> RunResult:
+    return _train(runs[number])
+
+
+def _train(run: TrainingRun) -> RunResult:
     from senticli.training.fit import fit, torch_threads
 
     train, test = run.split
@@ -187,7 +200,7 @@ def _train(at: int, run: TrainingRun) -> tuple[int, RunResult]:
     with torch_threads(1):
         trained = fit(run.dataset.take(train), run.config)
         (probabilities,) = trained.probabilities(run.dataset.posts.take(test)).values()
-    return at, RunResult(
+    return RunResult(
         predicted=probabilities.argmax(axis=1).tolist(),
         train_loss=[float(epoch.train_loss) for epoch in trained.history],
         validation_loss=[float(epoch.validation_loss or 0) for epoch in trained.history],
@@ -224,16 +237,15 @@ def save_results(results: Results, page: str, folder: Path, force: bool) -> None
     if results["synthetic"]:
         table["planted"] = PLANTED
     files = {
-        _JSON: json.dumps(results, indent=2) + "\n",  # first: it shows whose the others are
+        _JSON: json.dumps(results, indent=2) + "\n",
         _CSV: "\ufeff" + table.map(_cell).to_csv(index=False, float_format="%.6g"),
         _PAGE: page,
     }
     if results["synthetic"]:
         lines = (json.dumps(post, ensure_ascii=False) + "\n" for post in synthetic_posts())
         files[SYNTHETIC_FILE] = "".join(lines)
-    for name, content in files.items():
-        if force or not (folder / name).exists():
-            write_atomically(folder / name, content.encode(errors="replace"))
+    contents = {folder / name: text.encode(errors="replace") for name, text in files.items()}
+    write_together({path: data for path, data in contents.items() if force or not path.exists()})
 
 
 def _saved_key(folder: Path) -> str | None:

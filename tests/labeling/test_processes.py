@@ -12,7 +12,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from senticli.labeling import processes
+from senticli import processes
 from senticli.model.lookup import find_model
 
 #: Raise it for a longer trial.

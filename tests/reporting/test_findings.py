@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 import senticli
 from senticli.errors import UsageError
-from senticli.reporting.privacy import masked
+from senticli.text.privacy import masked
 
 
 def test_shares_have_wilson_intervals(population):

@@ -9,16 +9,17 @@ from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import contextmanager, suppress
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, TypeVar
 
 from joblib.externals import loky
 
 from senticli.errors import SenticliError
-from senticli.labeling.pipeline import LabeledBlock, WorkerState
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
-_state: WorkerState  # in a worker
+_Result = TypeVar("_Result")
+
+_state: Any  # in a worker
 
 
 def cores() -> int:
@@ -29,7 +30,8 @@ def cores() -> int:
 class Processes:
     """A pool of worker processes. joblib's `Parallel` would read its input too far ahead."""
 
-    def __init__(self, workers: int, state: WorkerState) -> None:
+    def __init__(self, workers: int, state: Any) -> None:
+        """Each worker gets `state` once, and passes it to every call."""
         self.capacity = 3 * workers
         self._watched, self._lifeline = Pipe(duplex=False)
         self._executor = loky.ProcessPoolExecutor(
@@ -38,15 +40,15 @@ class Processes:
         with _ctrl_c_postponed():
             self._executor.submit(int)  # the first task starts the workers
 
-    def submit(self, call: Callable[[WorkerState], LabeledBlock]) -> Future[Any]:
-        """Send a block to the workers."""
+    def submit(self, call: Callable[[Any], _Result]) -> Future[_Result]:
+        """Send a call to the workers."""
         try:
             return self._executor.submit(_work, call)
         except BrokenExecutor:
             raise _died() from None
 
-    def result(self, future: Future[Any]) -> LabeledBlock:
-        """Wait for a block, or stop if a worker has died."""
+    def result(self, future: Future[_Result]) -> _Result:
+        """Wait for a result, or stop if a worker has died."""
         # The executor misses the death of a worker that was halfway through sending a result.
         while not wait([future], timeout=0.5).done:
             if any(process.exitcode for process in list(self._executor._processes.values())):
@@ -87,7 +89,7 @@ def _died() -> SenticliError:
     )
 
 
-def _start(state: WorkerState, lifeline: Connection) -> None:
+def _start(state: Any, lifeline: Connection) -> None:
     global _state
     _state = state
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
@@ -101,5 +103,5 @@ def _follow_parent(lifeline: Connection) -> None:
     os._exit(0)
 
 
-def _work(call: Callable[[WorkerState], LabeledBlock]) -> LabeledBlock:
+def _work(call: Callable[[Any], _Result]) -> _Result:
     return call(_state)
