@@ -21,8 +21,10 @@ from senticli.reporting.labeled_files import LabeledFiles
 from senticli.reporting.methods import RecordCounts, methods_paragraph
 from senticli.reporting.options import (
     Dedupe,
+    Exclude,
     LabeledInput,
     Language,
+    Match,
     Prefix,
     Since,
     Until,
@@ -76,6 +78,8 @@ def report(
     ] = None,
     since: Since = None,
     until: Until = None,
+    match: Match = None,
+    exclude: Exclude = None,
     dedupe: Dedupe = "auto",
     prefix: Prefix = None,
     model: UsedModel = None,
@@ -90,7 +94,8 @@ def report(
     """
     say = Wording(lang)
     source = LabeledFiles(labeled, read_options(report, reading), prefix, model)
-    counter = PostCounter(source, select(since, until, dedupe, source.zone), listener or Listener())
+    selection = select(since, until, dedupe, source.zone, match, exclude)
+    counter = PostCounter(source, selection, listener or Listener())
     inputs = [*source.inputs, *input_paths(checked)]
     page_path = check_output(output, (".html", ".htm"), inputs, force) if output else None
     tables_path = check_output(tables, (".xlsx",), inputs, force) if tables else None

@@ -140,9 +140,9 @@ class CodedSheet:
         labelers = counter.labeled.models
         models = [load(model.place) for model in labelers if model.is_at_hand]
         if self._draw.labels != counter.labels_digest:
-            if counter.edited:
+            if edited := counter.counts.edited:
                 raise SenticliError(
-                    f"{counter.edited[0]} was edited, perhaps with the checked sheet's codes, "
+                    f"{edited[0]} was edited, perhaps with the checked sheet's codes, "
                     "which would hide the model's errors.\nLabel the posts again with --force."
                 )
             if not models and not (labelers and all(model.is_shipped for model in labelers)):

@@ -137,6 +137,7 @@ class Counts:
     rejected: int = 0  # lines that were no record
     unmatched: int = 0  # left out by --match or --exclude
     unanswered: int = 0  # of the skipped, those that would count had the model not refused them
+    edited: list[str] = field(default_factory=list)  # files that aren't as `label` wrote them
 
 
 @dataclass
@@ -171,8 +172,6 @@ class PostCounter:
             labeled.column(name, ["auto", "none", *OWN_FIELDS])
         self.counts = Counts(rejected=labeled.rejected)
         self.notes: list[str] = []
-        #: The names of the files whose rows or labels are no longer those that `label` wrote.
-        self.edited: list[str] = []
         #: In any period, with any words. `worded` also has the posts in other languages.
         self.eligible, self.worded = Population(), Population()
         self.labels_digest = 0
@@ -209,7 +208,7 @@ class PostCounter:
         self.counts.rejected += notes.counts["rejects"]
         self.counts.unidentified = self._duplicates.unidentified
         self.notes = [*dict.fromkeys(self.labeled.notes), *notes.lines()]
-        self.notes += [f"{name} was edited after it was labeled." for name in self.edited]
+        self.notes += [f"{name} was edited after it was labeled." for name in self.counts.edited]
         if not self.counts.counted:
             raise SenticliError(_nothing_left(self.counts, bool(self._known)))
 
@@ -234,7 +233,7 @@ class PostCounter:
             position += len(table)
             notes.add(table.notes)
         if self.labeled.is_edited(export, position, classes):
-            self.edited.append(export.path.name if export.path else export.name)
+            self.counts.edited.append(export.path.name if export.path else export.name)
 
     def _identified(
         self, table: PostTable, fields: PredictionColumns, position: int

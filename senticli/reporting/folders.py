@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from python_calamine import CalamineWorkbook
+
 from senticli.column_names import is_known
 from senticli.datasets import DRAW
 from senticli.errors import SenticliError, listing
@@ -13,6 +15,7 @@ from senticli.fields import find_prefixes
 from senticli.formats import SUFFIXES, suffix
 from senticli.labeling import meta_path
 from senticli.model.folder import MANIFEST
+from senticli.reporting.wording import LANGUAGES, Wording
 
 #: Each output with its `OUT.meta.json`, which is empty if that is lost.
 Outputs = Mapping[Path, dict[str, Any]]
@@ -83,7 +86,14 @@ def _holds_posts(export: Export, text_column: str | None) -> bool:
     column = export.mapping["text"]
     is_ours = DRAW in export.columns or find_prefixes(export.columns)
     is_text = column == text_column or is_known(column.rpartition(".")[2])
-    return is_text and not is_ours and not export.empty
+    return is_text and not is_ours and not export.empty and not _is_reports_tables(export.path)
+
+
+def _is_reports_tables(path: Path | None) -> bool:
+    if not path or path.suffix != ".xlsx":
+        return False
+    with CalamineWorkbook.from_path(path) as workbook:
+        return workbook.sheet_names[0] in [Wording(lang)("contents") for lang in LANGUAGES]
 
 
 def repeated_outputs(outputs: Outputs) -> dict[Path, None]:

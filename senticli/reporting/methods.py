@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from senticli import __version__
+from senticli.codebook import Codebook
 from senticli.pages.elements import Section, Table, Text
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.wording import Wording
@@ -26,11 +27,22 @@ class RecordCounts(Analysis):
             rows.append([say("outside_period"), counts.outside])
         if counts.undated:
             rows.append([say("no_time_for_period"), counts.undated])
+        if findings.selection.match or findings.selection.exclude:
+            rows.append([say("unmatched"), counts.unmatched])
         rows.append([say("counted"), counts.counted])
         if counts.rejected:
             rows.append([say("rejected"), counts.rejected])
         table = Table([say("record_fate"), say("count")], rows, formats=["", ","], muted=reasons)
         return Section(say("records"), [table, Text(_duplicates(findings, say), "note")])
+
+    def headlines(self, findings: Findings, say: Wording) -> list[str]:
+        """Return what a reader must know of the labels: that some were edited, or refused."""
+        return list(filter(None, [_edited(findings, say), _unanswered(findings, say)]))
+
+    def method(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the sentence on cross-fitting, if the model learned from the coded posts."""
+        posts = max((check.cross_fitted for check in findings.agreements.values()), default=0)
+        return [say("method_cross_fitted", posts=posts)] if posts else []
 
 
 def methods_paragraph(findings: Findings, analyses: Sequence[Analysis], say: Wording) -> str:
@@ -43,9 +55,41 @@ def _duplicates(findings: Findings, say: Wording) -> str:
     fields, unidentified = findings.selection.dedupe, findings.counts.unidentified
     if fields is None:
         kept = say("unidentified", posts=unidentified) if unidentified else ""
-        return say.sentences([say("dedupe_auto"), kept])
+        return say.sentences([say("dedupe_usual"), kept])
     listed = say.listed(map(say.term, fields))
     return say("dedupe_fields", fields=listed) if fields else say("dedupe_none")
+
+
+def _edited(findings: Findings, say: Wording) -> str:
+    return say("edited") if findings.counts.edited else ""
+
+
+def _unanswered(findings: Findings, say: Wording) -> str:
+    posts = findings.counts.unanswered
+    if not posts:
+        return ""
+    told = say("unanswered", posts=posts, share=posts / (posts + findings.counts.counted))
+    return say.sentences([told, say("unanswered_corrected") if findings.agreements else ""])
+
+
+def _codebook(codebook: Codebook, say: Wording) -> str:
+    """Return the sentence that quotes all that an LLM was told of the classes."""
+    entries = (
+        say("codebook_entry", name=name or target, definition=" ".join(definition.split()))
+        if definition
+        else name
+        for target, name, definition in codebook.rows()
+    )
+    return say("method_codebook", entries=say("semicolon").join(entries))
+
+
+def _words(findings: Findings, say: Wording) -> Iterator[str]:
+    selection = findings.selection
+    for key, words in (("method_match", selection.match), ("method_exclude", selection.exclude)):
+        if words:
+            yield say(key, words=say.listed(say("quoted_word", word=word) for word in words))
+    if selection.match or selection.exclude:
+        yield say("method_matched", counted=findings.counts.counted)
 
 
 def _labeling(findings: Findings, say: Wording) -> Iterator[str]:
@@ -59,19 +103,24 @@ def _labeling(findings: Findings, say: Wording) -> Iterator[str]:
         yield say("method_model", targets=targets, version=__version__, models=models)
         attributes = say.listed(map(say.term, findings.used_attributes))
         yield say("method_attributes" if attributes else "method_text_only", attributes=attributes)
+        yield from (_codebook(model.codebook, say) for model in findings.models if model.codebook)
     else:
         yield say("method_no_model", targets=targets, version=__version__)
+    yield _edited(findings, say)
     yield say(
         "method_counts",
         read=counts.read,
         duplicates=counts.duplicates,
         skipped=counts.skipped.total(),
-        left=counts.counted + counts.outside + counts.undated,
+        left=counts.counted + counts.outside + counts.undated + counts.unmatched,
     )
     if selection.has_window:
         ends = {"since": selection.since, "until": selection.until}
         window = (say(key, time=f"{end:%Y-%m-%d %H:%M}") for key, end in ends.items() if end)
-        yield say("method_window", counted=counts.counted, window=say.listed(window))
+        inside = counts.counted + counts.unmatched
+        yield say("method_window", counted=inside, window=say.listed(window))
+    yield from _words(findings, say)
+    yield _unanswered(findings, say)
     yield _duplicates(findings, say)
     if findings.days:
         first, last = findings.days

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 import senticli
 from senticli.errors import SenticliError, UsageError
+from senticli.posts import Posts
+from senticli.reporting.duplicates import Duplicates
 from senticli.reporting.labeled_posts import KeySet
 
 NOON = "2025-03-01 12:00"
@@ -18,6 +20,8 @@ NOON = "2025-03-01 12:00"
     [
         ({"id": 1}, {"id": "1", "user": "b"}, 1),
         ({"id": 1}, {"id": 2}, 0),
+        ({"id": 1, "user": "a"}, {"id": 1, "user": "b"}, 0),
+        ({"id": "7.4E+18"}, {"id": "7.4E+18"}, 0),
         ({"id": "4.99E+15"}, {"id": "4.99E+15", "text": "另一条"}, 0),
         ({"user": "a", "time": NOON}, {"user": "a", "time": "2025/3/1 12:00"}, 1),
         ({"user": "a", "time": NOON}, {"user": "b", "time": NOON}, 0),
@@ -148,6 +152,7 @@ def test_the_breakdown_by_an_attribute_that_the_model_used_says_so(labeled_examp
     [
         ({"since": "yesterday"}, "--since takes a date"),
         ({"since": "2025-03-02", "until": "2025-03-01"}, "later than"),
+        ({"match": " ，"}, "--match takes words"),
         ({"dedupe": "txet"}, "Did you mean 'text'"),
         ({"by": "provnce"}, "Did you mean 'province'"),
         ({"by": "day,age,gender"}, "a column or a pair"),
@@ -169,6 +174,8 @@ def test_nothing_to_report(post, save):
         senticli.report([post("", None)])
     with pytest.raises(SenticliError, match="No post lies in that period"):
         senticli.report([post(time=NOON)], until="2020-01-01")
+    with pytest.raises(SenticliError, match="leave none of the 1 posts"):
+        senticli.report([post()], match="涨价")
     with pytest.raises(SenticliError, match="holds no posts"):
         senticli.report(save([]))
     other = {"text": "好", "pred_stance": "a", "pred_stance_confidence": 1}
@@ -185,3 +192,98 @@ def test_an_output_is_replaced_only_by_force_and_an_input_never(cli, population,
     assert "Corrected" in cli(*checked).out
     assert "--force" in cli(*checked, status=1).err
     cli(*checked, "--force")
+
+
+@given(st.lists(st.tuples(st.sampled_from("12"), st.sampled_from([None, "a", "b"])), min_size=1))
+def test_posts_by_different_authors_are_never_duplicates(records):
+    seen, expected = {}, []
+    for id, author in records:
+        earlier = seen.setdefault(id, [])
+        is_new = not earlier or (author and None not in earlier and author not in earlier)
+        expected.append(bool(is_new))
+        if is_new:
+            earlier.append(author)
+    duplicates, keys, firsts = Duplicates(None), [], []
+    for start in range(0, len(records), 3):
+        ids, authors = map(list, zip(*records[start : start + 3], strict=True))
+        found, first = duplicates.identify(Posts(["支持"] * len(ids), {}, ids, authors), start)
+        keys += found[first].tolist()
+        firsts += first.tolist()
+    assert firsts == expected
+    assert len(set(keys)) == len(keys)
+
+
+def test_a_rounded_id_is_no_id(post):
+    records = [post(id="7.4E+18", time=f"2025-03-01 12:0{minute}") for minute in (0, 1, 1)]
+    assert senticli.report(records).counts.counted == 2
+    assert senticli.report(records, dedupe="id").counts.counted == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "counted"),
+    [
+        ({"match": "涨价"}, 2),
+        ({"match": "涨价，iphone"}, 3),
+        ({"match": ["涨价"], "exclude": "抽奖"}, 1),
+        ({"exclude": "(", "since": "2025-03-02"}, 2),
+    ],
+)
+def test_words_select_posts(post, options, counted, tmp_path):
+    texts = ["又涨价了", "涨价抽奖", "新iPhone", "好(真的)"]
+    records = [post(text, time=f"2025-03-0{day}") for day, text in enumerate(texts, 1)]
+    result = senticli.report(records, **options)
+    counts = result.counts
+    assert (counts.counted, counts.unmatched + counts.outside) == (counted, 4 - counted)
+    assert f"That left {counted}." in result.methods and "contain any of: “" in result.methods
+    assert senticli.sample(records, tmp_path / "a.xlsx", **options).counts == counts
+
+
+@pytest.fixture
+def folder(cli, tmp_path):
+    """Three exports without ids, of which `label` has reached the first."""
+    (tmp_path / "crawl/deep").mkdir(parents=True)
+    for name in ("a.csv", "b.csv", "deep/a.csv"):
+        (tmp_path / "crawl" / name).write_text(f"正文\n太好了\n太好了\n难吃{name}\n", "utf-8")
+    cli("label", "crawl/a.csv")
+    return tmp_path / "crawl"
+
+
+def test_a_folder_with_unlabeled_exports_is_refused(cli, folder):
+    error = cli("report", folder, status=1).err
+    assert "not labeled (2)" in error and "b.csv" in error and "deep" in error
+    cli("label", "crawl")
+    assert senticli.report(folder).counts.counted == 9
+
+
+def test_a_merged_output_covers_its_inputs_and_our_own_files_are_no_exports(cli, folder):
+    cli("label", "crawl", "-o", "crawl/all.csv")
+    (folder / "codebook.csv").write_text(
+        "target,class,definition\nx,a,这是很长的一句定义\n", "utf-8"
+    )
+    senticli.sample(folder, folder / "sheet.xlsx")
+    senticli.report(folder, tables=folder / "tables.xlsx")
+    counts = senticli.report(folder.rename(folder.with_name("moved"))).counts
+    assert (counts.counted, counts.duplicates) == (9, 3)
+
+
+def test_one_input_labeled_twice_counts_once(cli, folder):
+    cli("label", "crawl/a.csv", "-o", "a.xlsx")
+    result = senticli.report([folder / "a.labeled.csv", "a.xlsx"])
+    assert (result.counts.counted, result.counts.duplicates) == (3, 3)
+    assert "labeled twice" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("edit", "edited"),
+    [
+        (lambda lines: [lines[0], *lines[:0:-1]], False),
+        (lambda lines: lines[:-1], True),
+        (lambda lines: [line.replace("positive", "negative") for line in lines], True),
+    ],
+)
+def test_the_page_says_when_labels_were_edited(folder, edit, edited):
+    path = folder / "a.labeled.csv"
+    path.write_text("\n".join(edit(path.read_text("utf-8").splitlines())), "utf-8")
+    result = senticli.report(path)
+    assert result.counts.edited == (["a.labeled.csv"] if edited else [])
+    assert ("was edited" in result.methods) == ("was edited" in result.html) == edited

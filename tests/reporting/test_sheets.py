@@ -184,3 +184,153 @@ def test_awkward_texts_survive_the_sheet(post, tmp_path, code):
     records = [post(text, ["positive", "negative"][len(text) % 2]) for text in texts]
     sheet = code(senticli.sample(records, tmp_path / "a.xlsx").path)
     assert senticli.report(records, checked=sheet).corrected["sentiment"]["positive"].share == 1
+
+
+@pytest.fixture
+def export(population):
+    """The population before it was labeled."""
+    return [{key: record[key] for key in ("id", "time", "text")} for record in population]
+
+
+CODEBOOK = [
+    {"变量": "立场", "类别": "", "定义": "作者对此事的立场"},
+    {"变量": "立场", "类别": "支持", "定义": "=赞成"},
+    {"变量": "立场", "类别": "反对", "定义": "不赞成"},
+]
+
+
+def stance(text):
+    return "反对" if "糟糕" in text else "支持"
+
+
+def test_a_codebook_and_an_export_make_a_sheet(export, tmp_path):
+    records = [*export[:30], export[0], {"id": "x", "text": "转发微博"}]
+    drawn = senticli.sample(records, tmp_path / "a.xlsx", codebook=CODEBOOK, lang="zh")
+    assert (drawn.drawn, drawn.counts.duplicates, drawn.counts.skipped.total()) == (30, 1, 1)
+    workbook = openpyxl.load_workbook(drawn.path)
+    assert next(workbook.active.values)[:3] == ("row", "text", "立场")
+    assert workbook.active.data_validations.dataValidation[0].formula1 == '"支持,反对"'
+    header, *rows = workbook["类别定义"].iter_rows()
+    assert [cell.value for cell in header] == list(CODEBOOK[0])
+    assert [[cell.value or "" for cell in row] for row in rows] == [
+        list(entry.values()) for entry in CODEBOOK
+    ]
+    assert rows[1][2].data_type == "s"
+
+
+@pytest.mark.parametrize(("lang", "name"), [("en", "negative"), ("zh", "负面")])
+def test_without_labels_or_codebook_a_sheet_asks_for_sentiment(
+    export, population, code, tmp_path, lang, name
+):
+    path = senticli.sample(export, tmp_path / "a.xlsx", target="sentiment", lang=lang).path
+    definitions = list(openpyxl.load_workbook(path).worksheets[-1].values)
+    assert {row[0] for row in definitions[1:]} == {"sentiment"}
+    assert name in [row[1] for row in definitions]
+    share = senticli.report(population, checked=code(path), model="weibo").corrected["sentiment"]
+    assert share["negative"].low < 0.3 < share["negative"].high
+
+
+def test_a_sheet_for_other_targets_says_what_to_do(export, population, code, tmp_path):
+    path = senticli.sample(export, tmp_path / "a.xlsx", codebook=CODEBOOK).path
+    with pytest.raises(SenticliError, match="is for 立场, but the posts are labeled for sentiment"):
+        senticli.report(population, checked=code(path, stance))
+    clashing = [entry | {"变量": "Text"} for entry in CODEBOOK]
+    with pytest.raises(SenticliError, match="own column 'Text'"):
+        senticli.sample(export, tmp_path / "b.xlsx", codebook=clashing)
+
+
+def test_posts_that_a_model_skips_drop_out_of_an_exports_sheet(post, code, tmp_path):
+    texts = [f"第{n}条" if n % 3 else f"This is post number {n} of them" for n in range(90)]
+    skipped = {"label": None, "pred_skipped": "other language"}
+    labeled = [post(text, **({} if n % 3 else skipped)) for n, text in enumerate(texts)]
+    path = senticli.sample([{"text": text} for text in texts], tmp_path / "a.xlsx").path
+    result = senticli.report(labeled, checked=code(path), model="weibo")
+    assert "random sample of 60 posts" in result.methods and not result.notes
+
+    narrow = senticli.sample(labeled, tmp_path / "b.xlsx").path
+    with pytest.raises(SenticliError, match="other posts"):
+        senticli.report([post(text) for text in texts], checked=code(narrow), model="weibo")
+
+
+def test_a_sheet_records_its_words(population, code, tmp_path):
+    path = senticli.sample(population, tmp_path / "a.xlsx", match="春,夏", exclude="鸟").path
+    inside = sum("春" in text and "花" not in text for text in column(code(path), "text"))
+    narrower = senticli.report(population, checked=path, match="春", exclude="鸟,花")
+    assert f"random sample of {inside} posts" in narrower.methods
+    for wider in ({"match": "春,夏"}, {"exclude": "鸟"}, {"match": "春,秋", "exclude": "鸟"}):
+        with pytest.raises(SenticliError, match="other posts"):
+            senticli.report(population, checked=path, **wider)
+
+
+def as_format_1(cells):
+    for *_, cell in cells.iter_rows(min_row=2):
+        draw = json.loads(cell.value)
+        kept = ("kind", "targets", "seed", "posts", "labels", "period")
+        cell.value = json.dumps({key: draw[key] for key in kept} | {"format": 1})
+
+
+def without(name):
+    return lambda record: {key: value for key, value in record.items() if key != name}
+
+
+@pytest.fixture
+def long_posts(population):
+    return [record | {"text": record["text"] * 8} for record in population]
+
+
+@pytest.mark.parametrize(
+    ("as_read_then", "edit"),
+    [
+        (without("id"), as_format_1),
+        (lambda record: without("id")(without("time")(record)), as_format_1),
+        (lambda record: record | {"id": record["id"] // 100}, as_format_1),
+        (lambda record: record | {"text": record["text"][:61] + "...全文"}, as_format_1),
+        (lambda record: record | {"text": "RT @某人: " + record["text"][:40] + "…"}, None),
+    ],
+)
+def test_a_sheet_outlives_a_change_in_how_posts_are_read(
+    long_posts, code, tmp_path, as_read_then, edit
+):
+    then = list(map(as_read_then, long_posts))
+    sheet = code(senticli.sample(then, tmp_path / "a.xlsx", n=100).path, edit=edit)
+    expected = senticli.report(then, checked=sheet)
+    result = senticli.report(long_posts, checked=sheet, model="weibo")
+    assert result.kappa == expected.kappa and "found by their texts" in result.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        (slice(1800), slice(None)),  # the export has grown
+        (slice(200, None), slice(None)),
+        (slice(None), slice(1900)),  # some rows' posts are gone
+    ],
+)
+def test_a_stored_sheet_of_other_posts_is_still_refused(population, code, tmp_path, then, now):
+    sheet = senticli.sample(population[then], tmp_path / "a.xlsx").path
+    with pytest.raises(SenticliError, match="other posts"):
+        senticli.report(population[now], checked=code(sheet, edit=as_format_1), model="weibo")
+
+
+def test_a_stored_sheet_that_leans_to_some_posts_is_refused(population, code, tmp_path):
+    sheet = senticli.sample(
+        population[:1000] + population[1000::2], tmp_path / "a.xlsx", n=600
+    ).path
+    with pytest.raises(SenticliError, match="other posts"):
+        senticli.report(population, checked=code(sheet, edit=as_format_1), model="weibo")
+
+
+def test_a_new_sheet_also_knows_how_many_posts_there_were(population, code, tmp_path):
+    sheet = senticli.sample(population[::2], tmp_path / "a.xlsx").path
+    with pytest.raises(SenticliError, match="other posts"):
+        senticli.report(population, checked=code(sheet), model="weibo")
+
+
+def test_labels_that_were_edited_after_the_draw_are_refused(labeled_examples, code, tmp_path):
+    for ending in ("", ".meta.json"):
+        shutil.copy(f"{labeled_examples}{ending}", tmp_path / f"a.jsonl{ending}")
+    path = tmp_path / "a.jsonl"
+    sheet = code(senticli.sample(path, tmp_path / "a.xlsx", n=20).path)
+    path.write_bytes(path.read_bytes().replace(b'"neutral"', b'"positive"'))
+    with pytest.raises(SenticliError, match="was edited"):
+        senticli.report(path, checked=sheet)
