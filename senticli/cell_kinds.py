@@ -17,7 +17,7 @@ FORMS = {
     LONG_NUMBER: r"[0-9]{15,}|[0-9](?:\.[0-9]+)?E\+[0-9]+",  # a post's id
     DATE: (
         r"(?:[发编][布辑]于 ?)?(?:[0-9]{1,4}[-/.年][0-9]{1,2}[-/.月][0-9]|[0-9]{1,2}月[0-9]{1,2}日"
-        r"|[A-Z][a-z]{2} [A-Z][a-z]{2} [ 0-9]?[0-9] )[-+:/. 0-9TZCSAPM日]*"
+        r"|[A-Z][a-z]{2} [A-Z][a-z]{2} [ 0-9]?[0-9] )[-+:/. 0-9TZCSAPM日]*(?:来自.*)?"
     ),
     LINK: r"(?:https?:)?//[!-~]+",
     FLAG: "True|False|true|false|TRUE|FALSE",
@@ -45,15 +45,14 @@ def kind_of(cell: Any) -> str:
     return SENTENCE if _SENTENCE.search(text) and not text.startswith(('{"', "['", '["')) else WORD
 
 
-def shares_of_kinds(cells: Iterable[Any]) -> dict[str, float]:
+def shares_of(kinds: Iterable[str]) -> dict[str, float]:
     """Return the share of each kind among the cells that aren't blank."""
-    kinds = Counter(map(kind_of, cells))
-    del kinds[BLANK]
-    return {kind: count / kinds.total() for kind, count in kinds.items()}
+    counts = Counter(kind for kind in kinds if kind != BLANK)
+    return {kind: count / counts.total() for kind, count in counts.items()}
 
 
 def is_prose(cells: Sequence[Any]) -> bool:
     """Return whether a column reads like posts: sentences that change from row to row."""
     cells = [cell for cell in cells if kind_of(cell) != BLANK]
     changes = sum(cell != before for before, cell in pairwise(cells))
-    return shares_of_kinds(cells).get(SENTENCE, 0) >= 0.3 and 2 * changes >= len(cells) - 1
+    return shares_of(map(kind_of, cells)).get(SENTENCE, 0) >= 0.3 and 2 * changes >= len(cells) - 1

@@ -46,15 +46,25 @@ def test_help_and_mistakes_end_rightly_before_slow_imports(tmp_path, arguments, 
     assert message in result.stdout + result.stderr
 
 
-@pytest.mark.parametrize(
-    "arguments", [["--help"], ["explain", "太好了😀[doge]"], ["models", "weibo"]]
-)
-def test_output_fits_a_plain_gbk_console(arguments):
-    environment = os.environ | {"PYTHONIOENCODING": "gbk", "NO_COLOR": "1", "COLUMNS": "80"}
+@pytest.mark.parametrize("arguments", [["--help"], ["explain", "太好了😀[doge]"]])
+@pytest.mark.parametrize("encoding", ["gbk", "cp1252"])
+def test_redirected_output_is_plain_utf8(arguments, encoding):
+    environment = os.environ | {"PYTHONIOENCODING": encoding, "NO_COLOR": "1", "COLUMNS": "80"}
     command = [sys.executable, "-m", "senticli", *arguments]
     output = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
     assert b"\x1b" not in output
-    assert "???" not in output.decode("gbk")
+    assert "??" not in output.decode()
+    assert ("😀" in output.decode()) == (arguments[0] == "explain")
+
+
+@pytest.mark.parametrize("error", ["KeyboardInterrupt", "ImportError"])
+def test_ctrl_c_during_imports_is_quiet(tmp_path, error):
+    press = "import signal\ntry: signal.raise_signal(signal.SIGINT)\nexcept KeyboardInterrupt: "
+    (tmp_path / "typer.py").write_text(f"{press}raise {error}\n")
+    start = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    command = [sys.executable, "-c", start + "from senticli.__main__ import main; main()"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert (result.returncode, result.stderr) == (130, b"")
 
 
 @pytest.mark.parametrize("name", ["label", "evaluate", "embed", "compare", "report"])

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, dropwhile
+from itertools import accumulate, dropwhile, groupby
 from typing import Any, NamedTuple
 
 from senticli import column_names
@@ -26,7 +26,7 @@ from senticli.cell_kinds import (
     SENTENCE,
     WORD,
     kind_of,
-    shares_of_kinds,
+    shares_of,
 )
 from senticli.formats import Header, Records, RowRecords
 
@@ -34,6 +34,7 @@ from senticli.formats import Header, Records, RowRecords
 _OPTIONAL_REST = "是否原创"
 
 _NUMBERS = frozenset({COUNT, NUMBER, LONG_NUMBER})
+_PROSE = frozenset({WORD, SENTENCE})
 _WORDS = frozenset({WORD, SENTENCE, CODE})
 
 #: Field -> the kinds of its cells.
@@ -45,11 +46,12 @@ _KINDS = {
 
 #: The costs of a way to line a row up. A cell of a kind that its column expects gains 1.
 _SKIPPED = 0.2  # a cell that no column gets
-_STRANGE = 0.3  # words among numbers or dates, or no words for the text
+_STRANGE = 0.3  # words among numbers or dates, the reverse, or a blank for the text
 _MISSING = 0.4  # cells that the row lacks before its end
 _SECOND_FAULT = 0.5  # a gap that doesn't explain the row's length
 _AS_GOOD = 0.25  # ways whose costs are this close can't be told apart
 _PROOF = 0.5  # what another way must gain before a row without surplus cells is moved
+_LEARNED = 50  # rows
 _SHIFTS = range(-3, 5)  # are tried beside the one that the row's length suggests
 _RUN = 3  # rows in a row with the same surplus have a new column, and no stray delimiter
 
@@ -59,7 +61,6 @@ class Placement(NamedTuple):
 
     cells: tuple[int | None, ...]  # None where that is in doubt
     text: range  # the cells of the text: several if a delimiter split it, and none if in doubt
-    is_split: bool = False  # whether the text was taken for split, rather than moved
 
 
 @dataclass(frozen=True)
@@ -75,21 +76,37 @@ class Aligner:
     def of(
         cls,
         columns: list[str],
-        sample: dict[str, list[Any]],
+        first: Records,
         text: str,
         added: frozenset[str],
         is_prose: bool = True,
     ) -> "Aligner":
-        """Learn a table's columns from their names, and from the rows that fit the header.
+        """Learn a table's columns from their names, and from the first rows that fit those.
 
         `text` is the column without which a row is of no use: in a users table, the key.
         """
         own = _own_columns(columns, added, text)
-        shares = [shares_of_kinds(sample.get(name, [])[:200]) for name in own]
-        expected = list(map(_expected_kinds, own, shares))
         at = own.index(text)
-        if is_prose:
-            expected[at] = frozenset({WORD, SENTENCE})
+
+        def expected_kinds(shares: list[dict[str, float]]) -> tuple[frozenset[str], ...]:
+            found = list(map(_expected_kinds, own, shares))
+            return (*found[:at], _PROSE if is_prose else found[at], *found[at + 1 :])
+
+        by_names = cls(expected_kinds([{}] * len(own)), at, ())
+        rows = (
+            first.rows[:_LEARNED]
+            if isinstance(first, RowRecords)
+            else zip(*(first.column(name)[:_LEARNED] for name in own), strict=True)
+        )
+        kinds = (tuple(map(kind_of, row)) for row in rows)
+        fitting = [
+            row for row in kinds if _place(by_names, row[: len(own)] if added else row) is None
+        ]
+        shares = [
+            shares_of(row[column] for row in fitting if column < len(row))
+            for column in range(len(own))
+        ]
+        expected = expected_kinds(shares)
         guards = []
         for side in (range(at - 1, -1, -1), range(at + 1, len(own))):
             # A date shows a shift best, since hardly any other column has one.
@@ -102,7 +119,7 @@ class Aligner:
             if typed:
                 *_, column, kind = min(typed)
                 guards.append((own[column], kind))
-        return cls(tuple(expected), at, tuple(guards))
+        return cls(expected, at, tuple(guards))
 
     def doubted(self, records: Records) -> set[int]:
         """Return the rows in which a guard's cell isn't of its kind. That is quick to check."""
@@ -126,12 +143,9 @@ class Aligner:
             suspects.update(at for at, row in enumerate(rows) if any(row[width:end]))
         placements = {}
         for at in sorted(suspects):
-            if placement := _place(self, tuple(map(kind_of, rows[at][:end]))):
+            may_be_split = self.text == width - 1 or not _is_in_run(rows, at, end)
+            if placement := _place(self, tuple(map(kind_of, rows[at][:end])), may_be_split):
                 placements[at] = placement
-        for at in [at for at in placements if self.text < width - 1 and _is_in_run(placements, at)]:
-            placements[at] = (
-                _place(self, tuple(map(kind_of, rows[at][:end])), False) or placements[at]
-            )
         return placements
 
 
@@ -182,7 +196,7 @@ def _expected_kinds(name: str, shares: dict[str, float]) -> frozenset[str]:
     if allowed:
         return frozenset(kind for kind in allowed if shares.get(kind, 0) > 0.9) or allowed
     if column_names.fields_of(name) & {"place", "device", "location", "gender", "nickname"}:
-        return frozenset()
+        return frozenset({WORD})
     least = {WORD: 2, CODE: 2, SENTENCE: 0.2}  # any column may have a word
     return frozenset(kind for kind, share in shares.items() if share > least.get(kind, 0.9))
 
@@ -200,15 +214,11 @@ def _are_all(kind: str, cells: list[Any]) -> bool:
     return _column_pattern(kind).fullmatch(joined) is not None
 
 
-def _is_in_run(placements: dict[int, Placement], at: int) -> bool:
-    """Return whether a row that looks split lies among others that have the same surplus."""
-    if not placements[at].is_split:
-        return False
-    alike = [
-        row in placements and placements[row].cells == placements[at].cells
-        for row in range(at - _RUN + 1, at + _RUN)
-    ]
-    return any(all(alike[start : start + _RUN]) for start in range(_RUN))
+def _is_in_run(rows: list[list[Any]], at: int, end: int | None) -> bool:
+    """Return whether a row lies among others of its length. A labeled file's are all padded."""
+    near = [len(row) == len(rows[at]) for row in rows[max(at - _RUN + 1, 0) : at + _RUN]]
+    runs = (len(list(run)) for is_alike, run in groupby(near) if is_alike)
+    return end is None and max(runs) >= min(_RUN, max(len(rows), 2))
 
 
 class _Way(NamedTuple):
@@ -227,8 +237,8 @@ class _Way(NamedTuple):
 def _cost(kind: str, expected: frozenset[str]) -> float:
     if kind in expected and kind != WORD:
         return -1
-    if WORD in expected:  # only the text's column expects that
-        return _STRANGE * (kind not in _WORDS)
+    if WORD in expected:
+        return _STRANGE * (kind not in _WORDS and (kind != BLANK or expected == _PROSE))
     return _STRANGE * (kind in (WORD, SENTENCE) and not expected.isdisjoint(FORMS))
 
 
@@ -263,10 +273,14 @@ def _ways(aligner: Aligner, kinds: Sequence[str]) -> list[_Way]:
 def _place(aligner: Aligner, kinds: tuple[str, ...], may_be_split: bool = True) -> Placement | None:
     """Return the placement of a row with cells of these kinds, or None if it is in place."""
     width, text = len(aligner.expected), aligner.text
+    if set(kinds[width:]) <= {BLANK}:
+        # A row of full length is moved only for its numbers and dates, not for a sentence.
+        plain = [WORD if kind == SENTENCE and len(kinds) >= width else kind for kind in kinds]
+        in_place, *others = _ways(aligner, plain)
+        if all(in_place.cost < way.cost + _PROOF for way in others):
+            return None if text < len(kinds) else Placement((), range(0))
     ways = _ways(aligner, kinds)
     least = min(way.cost for way in ways)
-    if set(kinds[width:]) <= {BLANK} and ways[0].cost < least + _PROOF:
-        return None if text < len(kinds) else Placement((), range(0))
     good = [way for way in ways if way.cost < least + _AS_GOOD]
     best = min(good)
 
@@ -286,12 +300,12 @@ def _place(aligner: Aligner, kinds: tuple[str, ...], may_be_split: bool = True) 
     pieces = list(kinds[text:] if is_last else kinds[text : text + shift + 1])
     while is_last and pieces[-1:] == [BLANK]:
         pieces.pop()
-    is_wordy = len(pieces) > 1 and {WORD, SENTENCE}.issuperset(pieces)
+    is_wordy = len(pieces) > 1 and _PROSE.issuperset(pieces)
     starts_with_name = SENTENCE in pieces and pieces[0] != SENTENCE
     may_start_here = all(at in (None, column) for column, at in enumerate(cells[:text]))
     may_end_later = is_last or (any(way.gap <= text + 1 for way in good) and not starts_with_name)
     if may_be_split and is_wordy and may_start_here and may_end_later:
         whole = range(text, text + len(pieces))
-        return Placement((*range(text + 1), *cells[text + 1 :]), whole, is_split=True)
+        return Placement((*range(text + 1), *cells[text + 1 :]), whole)
     at = cells[text]
     return Placement(cells, range(0) if at is None else range(at, at + 1))

@@ -138,13 +138,17 @@ class _NamedColumns:
     def candidates(self, name: str) -> list[str]:
         """Return the columns that may hold a field of the records themselves, the best first."""
         owners = ["comment", "", "reply", "post"] if self.of_comments else ["", "post", "comment"]
-        foreign = None if self._merged or "text" in name else owners[-1]
+        foreign = owners[-1]
+        if self._merged or "text" in name:
+            owners, foreign = [*owners, "reply"], "nobody"
         ranked = [
             (
                 not self._is_filled(column),
                 not _is_confirmed(name, self.sample[column]),
                 not column.startswith(self._root),
-                owners.index(meaning.owner) if self.of_comments or name == "id" else 0,
+                owners.index(meaning.owner)
+                if self.of_comments or name == "id"
+                else meaning.owner == "reply",
                 meaning.rank,
                 position,
                 column,

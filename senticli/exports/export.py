@@ -28,7 +28,6 @@ from senticli.formats import (
     Member,
     Position,
     Records,
-    RowRecords,
     Stream,
     first_records,
     open_objects,
@@ -92,11 +91,8 @@ class Export:
             if (parsed := ParsedBlock(draft, first)).has_moved_cells:
                 sample |= {name: parsed.cells(name)[:500] for name in sample if "." not in name}
                 layout = recognize_posts(self.name, sample, chosen, self.is_merged, is_named)
-        if reader.open_keys and "text" not in chosen:
-            layout.whole_texts += [layout.root + key for key in column_names.WHOLE_TEXT_KEYS]
-            layout.whole_texts = [
-                key for key in dict.fromkeys(layout.whole_texts) if key != layout.columns["text"]
-            ]
+        if "text" not in chosen:
+            layout.whole_texts += self._whole_text_keys(layout)
         layout.escaped_lines = reader.header is not None and _TWARC_CSV in self.columns
         self._users = users or (UsersFile(options) if options.users is not None else None)
         self._joined = self._users.joined_to(layout, chosen) if self._users else {}
@@ -124,6 +120,16 @@ class Export:
                 f"Name it with --map author=COLUMN.\nColumns: {listing(self.columns)}."
             )
 
+    def _whole_text_keys(self, layout: Layout) -> list[str]:
+        """Return where a record may have its whole text, though none of the first ones has."""
+        keys = (layout.root + key for key in column_names.WHOLE_TEXT_KEYS)
+        return [
+            key
+            for key in keys
+            if key not in (layout.columns["text"], *layout.whole_texts)
+            and (self.reader.open_keys or key.partition(".")[0] in self.columns)
+        ]
+
     def _unsettled(self, layout: Layout, chosen: dict[str, str]) -> frozenset[str]:
         if not self.reader.open_keys:
             return frozenset()
@@ -140,9 +146,7 @@ class Export:
         is_flat = bool(added) and not any("." in name for name in self.columns)
         if text not in columns or not (header or is_flat):
             return None
-        none_fits = isinstance(first, RowRecords) and len(first.ragged) == len(first)
-        aligner = Aligner.of(columns, {} if none_fits else self._sample, text, added)
-        return replace(aligner, is_merged=self.is_merged)
+        return replace(Aligner.of(columns, first, text, added), is_merged=self.is_merged)
 
     def parser_for(self, attributes: Collection[str]) -> Parser:
         """Return the parser for these attributes. For times, it may first go through the file."""

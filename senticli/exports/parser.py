@@ -250,8 +250,8 @@ class ParsedBlock:
 
     def _field(self, name: str, cells: list[Any]) -> list[Any]:
         """Fill the gaps in a field's cells from the other columns that records have it in."""
-        # An empty text is a text, except in a merged table, which is blank under others' columns.
-        absent = (None,) if name == "text" and not self._parser.added.file else (None, "")
+        # An empty text is a text, except in an output: a table is blank under others' keys.
+        absent = (None,) if name == "text" and not self._parser.added.names else (None, "")
         if all(cells):
             return cells
         spares = self._parser.layout.spares.get(name, [])

@@ -13,7 +13,7 @@ def whole_texts(
 ) -> list[str]:
     """Complete a block's texts from its other columns, which `read` gives unless they are blank."""
     for wholes in filter(None, map(read, layout.whole_texts)):
-        texts = [max(text, whole, key=len) for text, whole in zip(texts, wholes, strict=True)]
+        texts = list(map(_longer, texts, wholes))
     for originals in filter(None, map(read, layout.retweeted_texts)):
         texts = list(map(_whole_retweet, texts, originals))
     if "title" in layout.columns and (titles := read(layout.columns["title"])):
@@ -27,6 +27,11 @@ def whole_texts(
     if layout.escaped_lines:
         texts = [text.replace("\\n", "\n") for text in texts]
     return texts
+
+
+def _longer(text: str, whole: str) -> str:
+    is_object = whole.startswith('{"')  # in a table that was made from JSON
+    return whole if len(whole) > len(text) and not is_object else text
 
 
 def _whole_retweet(text: str, original: str) -> str:

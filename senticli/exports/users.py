@@ -110,7 +110,8 @@ class UsersFile:
             self.name, self._reader = stream.name, open_stream(stream, Hints(of_users=True))
         else:
             self.name, self._reader = "The users table", open_objects(options.users)
-        self.sample = sample = first_records(self._reader).sample()
+        self._first = first_records(self._reader)
+        self.sample = sample = self._first.sample()
         self.columns = list(sample)
         chosen = {name: column for name, column in options.chosen.items() if name != "text"}
         self.layout = recognize_users(sample, chosen)
@@ -165,7 +166,7 @@ class UsersFile:
         aligner = None
         key_column = self.layout.columns[key]
         if (header := self._reader.header) and key_column in header.positions:
-            aligner = Aligner.of(header.columns, self.sample, key_column, frozenset(), False)
+            aligner = Aligner.of(header.columns, self._first, key_column, frozenset(), False)
         parser = Parser(self._reader.decoder, self.layout, self.columns, aligner=aligner)
         for block in self._reader.blocks(None, False):
             parsed = parser.parse(block, [key, *fields])

@@ -62,4 +62,4 @@ def _name(info: zipfile.ZipInfo) -> PurePosixPath:
         name = raw.decode(
             "gb18030" if "\ufffd" in raw.decode(errors="replace") else "utf-8", "replace"
         )
-    return PurePosixPath(name.replace("\\", "/").lstrip("/"))
+    return PurePosixPath(*(part for part in name.replace("\\", "/").split("/") if part != ".."))

@@ -17,6 +17,7 @@ ASIDES = frozenset({"includes", "retweeted_status", "retweet", "referenced_tweet
 #: Keys of an author that all the posts beside it share.
 SHARED_AUTHORS = ("user", "author")
 
+_ERRORS = {"error", "errors", "error_code", "errno"}
 _DEPTH = 20
 _ENOUGH_MARKS = 2
 
@@ -111,8 +112,10 @@ def _listed_texts(value: Any, chosen: str | None, listed: bool, depth: int) -> I
                 yield from _listed_texts(item, chosen, listed or key == "mblog", depth - 1)
 
 
-def holds_posts(value: Any, chosen: str | None) -> bool:
-    """Return whether a value is no post, but has some in a list."""
+def is_page(value: Any, chosen: str | None) -> bool:
+    """Return whether a value is no post, but has some in a list or is an API's error instead."""
+    if isinstance(value, dict) and _ERRORS & value.keys() and not _marks(value, chosen):
+        return text_key(value, chosen) in (None, "message")
     return not is_own_post(value, chosen) and any(_listed_texts(value, chosen, False, _DEPTH))
 
 
@@ -139,7 +142,7 @@ def _visit(
         page.has_empty_list |= not value
         among_posts = any(_is_post(item, shape) for item in value)
         for item in value:
-            if among_posts and isinstance(item, dict) and not holds_posts(item, shape.chosen):
+            if among_posts and isinstance(item, dict) and not is_page(item, shape.chosen):
                 page.posts.append(with_surroundings(item, around))
             else:
                 _visit(page, item, shape, around, True, depth - 1)

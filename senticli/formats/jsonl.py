@@ -86,11 +86,7 @@ class JsonDecoder:
         if shape.text and None in (texts := records.column(shape.text)):
             others += compress(records.lines, (text is None for text in texts))
         values = (load_json(line.removeprefix(UTF8_BOM).removesuffix(b",")) for line in others)
-        return (
-            None
-            if any(json_pages.holds_posts(value, shape.chosen) for value in values)
-            else records
-        )
+        return None if any(json_pages.is_page(value, shape.chosen) for value in values) else records
 
     def _open_pages(
         self, lines: list[bytes], place: Place, wanted: Collection[str] | None
@@ -105,7 +101,7 @@ class JsonDecoder:
                 faults.append((at, str(error), None))
                 continue
             is_record = isinstance(value, dict) and not (shape.paged or place.is_part)
-            if is_record and not json_pages.holds_posts(value, shape.chosen):
+            if is_record and not json_pages.is_page(value, shape.chosen):
                 page = json_pages.Page([json_pages.with_surroundings(value, place.around)])
             else:
                 listed = place.in_list or json_pages.is_own_post(value, shape.chosen)

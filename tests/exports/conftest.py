@@ -67,5 +67,6 @@ def read(save):
 def small_blocks(monkeypatch):
     """Blocks of a few records, so that short files have boundaries everywhere."""
     monkeypatch.setattr("senticli.formats.blocks.BLOCK_RECORDS", 2)
+    monkeypatch.setattr("senticli.formats.sqlite.BLOCK_RECORDS", 2)
     monkeypatch.setattr("senticli.formats.json_documents._BLOCK", 40)
     monkeypatch.setattr("senticli.formats.json_documents._WHOLE", 80)

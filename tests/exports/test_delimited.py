@@ -134,7 +134,7 @@ HEADER = "id,正文,位置,日期,工具,点赞数,转发数\n"
     [
         ("1,好,杭州,2025-05-01,iPhone,3", ["time", "place", "device", "likes"]),
         ("1,好,杭州,2025-05-01,iPhone,3,4,", ["time", "place", "device", "likes", "reposts"]),
-        ("1,好,杭州,2025-05-01,iPhone,1,234,5", ["time", "place"]),
+        ("1,好,杭州,2025-05-01,iPhone,1,234,5", ["time", "place", "device"]),
         ("1,好,真的,杭州,2025-05-01,iPhone,3,4", ["time", "device", "likes", "reposts"]),
         ("1,好,2025-05-01,iPhone,3,4", ["time", "device", "likes", "reposts"]),
         ("1,好,杭州,2025-05-01,iPhone,Pro,3,4", ["time", "place", "likes", "reposts"]),
@@ -178,8 +178,8 @@ def test_shifted_rows_are_found_after_padding(read):
 
 
 def test_label_of_a_shifted_row_is_missing(read):
-    table = read("a.csv", "text,label\n好,真的,pos\n差,neg,\n", columns=["label"])
-    assert table.columns["label"] == [None, "neg"]
+    table = read("a.csv", "text,label\n好,真的,pos\n差,neg,\n行,pos\n", columns=["label"])
+    assert table.columns["label"] == [None, "neg", "pos"]
 
 
 def test_header_of_other_settings(read):
@@ -205,3 +205,50 @@ def test_header_of_other_settings(read):
 )
 def test_western_and_chinese_encodings_are_told_apart(read, text, encoding):
     assert read("a.csv", f"id,text\n1,{text}\n".encode(encoding)).posts.texts == [text]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "padded.csv", "a.xlsx"])
+def test_cells_before_the_headers_first(read, name):
+    header = ["id", "正文", "视频url", "日期", "点赞数", "话题", "@用户"]
+    texts = ["真幸福，太棒了", "转发微博", "太失望了，不再来", "好"]
+    rows = [
+        [f"440000000000000{n}", text, "", "2019-08-10", n, "", ""] for n, text in enumerate(texts)
+    ]
+    rows = [header, *rows[:2], *(["1234567890", "示例用户", *row] for row in rows[2:])]
+    table = read(name, [row + [""] * (9 - len(row)) * (name == "padded.csv") for row in rows])
+    assert (table.posts.texts, table.posts.attributes["likes"]) == (texts, [0, 1, 2, 3])
+
+
+def test_a_text_that_could_be_either_of_two_cells_is_a_reject(read):
+    table = read("a.csv", "text,time\n好吃,2024-01-01\n" + "示例用户,难吃,2024-01-01\n" * 3)
+    assert table.posts.texts == ["好吃"]
+    assert [reject.line for reject in table.notes.rejects] == [3, 4, 5]
+
+
+def test_an_unquoted_comma_splits_no_text(read):
+    table = read("a.csv", "id,text,time\n1,开头还行,后来太差,2024-01-01\n2,好,2024-01-02\n")
+    assert table.posts.texts == ["开头还行,后来太差", "好"]
+
+
+def test_cells_of_very_many_lines(read):
+    text = "今天太开心了，真幸福\n" * 110
+    table = read("a.csv", [["问题内容", "赞同数", "回答内容"], *[["怎么看？", 1, text]] * 6])
+    assert (table.posts.texts, table.mapping["text"]) == ([text] * 6, "回答内容")
+
+
+def test_a_repeated_header_with_a_cell_filled_in(read):
+    table = read(
+        "a.csv", "时间,点赞数,关键词,微博内容\n,1,夜,好\n时间,点赞数,夜,微博内容\n,2,夜,差\n"
+    )
+    assert table.posts.texts == ["好", "差"]
+
+
+def test_rows_that_stop_early_by_design_are_no_misfits(read):
+    header = "id,正文,日期,是否原创,源微博正文,源微博编辑次数\n"
+    table = read("a.csv", header + "1,好,2024-01-01,True\n2,差,2024-01-02,False,原文\n")
+    assert (table.posts.texts, table.notes.lines()) == (["好", "差"], [])
+
+
+def test_posts_above_a_header_are_no_titles(read):
+    table = read("a.csv", "太失望了，不再来\nid,text,likes\n1,好,2\n")
+    assert (table.posts.texts, table.notes.rejects[0].line) == (["好"], 1)

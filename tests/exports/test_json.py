@@ -174,3 +174,30 @@ def test_an_attribute_whose_key_first_appears_late(read, save, cli, small_blocks
     assert attributes == {"gender": [None] * 20 + ["female"], "location": [None] * 20 + ["河北"]}
     field = cli("inspect", save(name, posts), "--json").json["fields"]["gender"]
     assert (field["column"], field["filled"]) == ("user.gender", 1)
+
+
+def test_pages_of_every_kind_are_accounted_for(read):
+    day = {"created_at": "2024-01-01"}
+    pages = [
+        {"data": [{"id": 1, "text": "开心"} | day]},
+        {"data": [{"id": 2, "full_text": "难过"} | day]},
+        {"data": [{"id": 3, "pics": ["a"]} | day]},
+        {"data": []},
+        {"ok": 0, "errors": [{"title": "rate limit"}]},
+    ]
+    table = read("a.jsonl", pages)
+    assert table.posts.texts == ["开心", "难过", ""]
+    assert ([line for line, *_ in table.notes.rejects], table.notes.counts["empty pages"]) == (
+        [5],
+        1,
+    )
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_an_object_keyed_by_id(read, request, large):
+    if large:
+        request.getfixturevalue("small_blocks")
+    ids = [f"500{number}" for number in range(9)]
+    for post in ({"text": "好"}, "真好，再来"):
+        table = read("a.json", dict.fromkeys(ids, post))
+        assert (table.posts.ids, len(set(table.posts.texts))) == (ids, 1)

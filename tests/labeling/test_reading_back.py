@@ -29,6 +29,18 @@ EXPORTS = {
         "comments",
         [2, 4],
     ),
+    "leading-cells.csv": (
+        "id,正文,日期,点赞数,话题\n4400000000000001,真好,2020-01-01,1,\n"
+        "1234567890,示例用户,4400000000000002,太差,2020-01-02,2,\n",
+        "likes",
+        [1, 2],
+    ),
+    "renamed-and-cut.jsonl": (
+        '{"full_text": "真好", "likes": 1}\n{"text": "太差", "likes": 2}\n'
+        '{"text": "还行…", "likes": 3, "longText": {"longTextContent": "还行，可是太贵"}}\n',
+        "likes",
+        [1, 2, 3],
+    ),
     "pandas.csv": (",正文,时间,点赞数\n1,真好,昨天,5\n", "likes", [5]),
     "short-row.csv": (
         "正文,图片,原创,发布时间,发布工具,点赞数,转发数\n"
@@ -45,9 +57,10 @@ def test_an_output_reads_like_its_input(label, name, ending):
     content, attribute, values = EXPORTS[name]
     Path(name).write_text(content, "utf-8")
     label(name, "-o", f"out.{ending}")
-    before, after = (read_table(path, OPTIONS).posts.attributes for path in (name, f"out.{ending}"))
-    assert after[attribute] == values
-    assert after == before
+    before, after = (read_table(path, OPTIONS).posts for path in (name, f"out.{ending}"))
+    assert after.attributes[attribute] == values
+    assert (after.texts, after.ids) == (before.texts, before.ids)
+    assert after.attributes == before.attributes
 
 
 @pytest.mark.parametrize("streamed", [False, True])
