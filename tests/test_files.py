@@ -1,5 +1,7 @@
-"""Windows refuses a rename while a virus scanner holds the file. These tests inject that."""
+"""Outputs that can't be written: a scanner holds them, or the disk is full. All is injected."""
 
+import errno
+import os
 from pathlib import Path
 
 import pytest
@@ -62,3 +64,51 @@ def test_a_lasting_refusal_loses_neither_model(refuse, old_model, tmp_path, held
     (kept,) = tmp_path.glob(".m.*/new")
     assert str(kept) in str(raised.value)
     assert (kept / "model.json").read_bytes() == b"new"
+
+
+@pytest.fixture
+def commands(cli, examples):
+    cli("label", examples / "labeled.jsonl", "-o", "in.jsonl", "--model", "weibo-fast")
+    return {
+        "report": ("report", "in.jsonl", "--tables", "out.xlsx", "-o", "out.html"),
+        "sample": ("sample", "in.jsonl", "-n", 5, "-o", "out.xlsx"),
+        "train": (
+            "train",
+            examples / "labeled.jsonl",
+            "--epochs",
+            1,
+            "--attrs",
+            "none",
+            "-o",
+            "out",
+        ),
+    }
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
+def test_an_unwritable_folder_is_found_before_the_work(cli, commands, monkeypatch, code):
+    def refuse(**where):
+        raise OSError(code, os.strerror(code), "tmpk3x9")
+
+    monkeypatch.setattr(files.tempfile, "TemporaryFile", refuse)
+    for command in commands.values():
+        message = cli(*command, status=1).err
+        assert message.startswith("Error: out") and os.strerror(code) in message
+
+
+@pytest.mark.parametrize("name", ["report", "sample", "train"])
+def test_a_disk_that_fills_up_leaves_nothing_half_written(cli, commands, monkeypatch, name):
+    before, write = set(Path().iterdir()), Path.write_bytes
+
+    def fill(path, data):
+        if "xlsx" in path.name or path.name == "model.json":
+            write(path, data[:10])
+            raise OSError(errno.ENOSPC, "No space left on device", str(path))
+        return write(path, data)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", fill)
+        message = cli(*commands[name], status=1).err.partition("Error: ")[2]
+    assert "can't be written: No space" in message and "partial" not in message
+    assert set(Path().iterdir()) == before
+    cli(*commands[name])

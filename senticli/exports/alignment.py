@@ -6,7 +6,7 @@ if all the ways that score well agree on it, and a row whose text they disagree 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, dropwhile, groupby
@@ -93,15 +93,14 @@ class Aligner:
             return (*found[:at], _PROSE if is_prose else found[at], *found[at + 1 :])
 
         by_names = cls(expected_kinds([{}] * len(own)), at, ())
-        rows = (
-            first.rows[:_LEARNED]
-            if isinstance(first, RowRecords)
-            else zip(*(first.column(name)[:_LEARNED] for name in own), strict=True)
+        with_surplus = _without_added(columns, added)
+        rows: Iterable[Sequence[Any]] = zip(
+            *(first.column(name)[:_LEARNED] for name in with_surplus), strict=True
         )
+        if isinstance(first, RowRecords) and not added:
+            rows = first.rows[:_LEARNED]
         kinds = (tuple(map(kind_of, row)) for row in rows)
-        fitting = [
-            row for row in kinds if _place(by_names, row[: len(own)] if added else row) is None
-        ]
+        fitting = [row for row in kinds if _place(by_names, row) is None]
         shares = [
             shares_of(row[column] for row in fitting if column < len(row))
             for column in range(len(own))

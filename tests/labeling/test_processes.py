@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+import tomllib
 from contextlib import suppress
 
 import psutil
@@ -124,3 +125,18 @@ def test_it_needs_no_torch_and_no_home(write, posts, tmp_path):
     assert b"onnxruntime" in imported
     assert not imported & {b"torch", b"pandas", b"joblib", b"pyarrow"}
     assert not list(home.iterdir())
+
+
+def test_a_killed_study_leaves_no_worker(spawn, until):
+    process = spawn("ablate", "--attrs", "age", "--workers", 2, stderr=subprocess.DEVNULL)
+    until(lambda: sum("LokyProcess" in str(child.cmdline()) for child in process.children()) == 2)
+    family = process.children(recursive=True)
+    process.kill()
+    until(lambda: all_gone(family))
+    assert all_gone(family)
+
+
+def test_the_declared_bounds_are_the_true_ones(examples):
+    """chardet got `include_encodings` in 7.2, and the pool reads private parts of joblib's loky."""
+    project = tomllib.loads((examples.parent / "pyproject.toml").read_text("utf-8"))["project"]
+    assert {"chardet>=7.2", "joblib>=1.5,<1.7"} <= set(project["dependencies"])

@@ -92,3 +92,12 @@ def test_a_merged_folder_keeps_each_tools_columns(label, ending):
     assert after.posts.texts == ["真好", "难吃", "还行"]
     assert (after.posts.ids, after.posts.authors) == (["1", "B", "C"], ["1", "2", "3"])
     assert after.posts.attributes == before.posts.attributes
+
+
+def test_a_moved_project_finds_its_users_table(label, cli):
+    Path("old/raw").mkdir(parents=True)
+    Path("old/raw/authors.csv").write_text("uid,gender\n7,f\n", "utf-8")
+    Path("old/a.csv").write_text("uid,text\n7,真好\n", "utf-8")
+    label("old/a.csv", "--users", "old/raw/authors.csv")
+    Path("old").rename("new")
+    assert "matched 1 of 1" in cli("report", "new/a.labeled.csv", "-o", "r.html").err
