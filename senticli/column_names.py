@@ -149,7 +149,7 @@ WRAPPERS = ("data.", "mblog.", "_source.", "post.", "status.", "tweet.", "weibo.
 
 #: Where JSON has the whole of a cut text. Any record may be the first to have one of these keys.
 WHOLE_TEXT_KEYS = (
-    *("longText.longTextContent", "longText.content", "longTextContent"),
+    *("longText.longTextContent", "longText.content"),
     *("extended_tweet.full_text", "note_tweet.text", "full_text"),
 )
 

@@ -133,10 +133,12 @@ class Export:
     def _unsettled(self, layout: Layout, chosen: dict[str, str]) -> frozenset[str]:
         if not self.reader.open_keys:
             return frozenset()
-        settled = {*self._joined, *chosen}
-        for other, name in SHOWN_AS.items():
-            if settled & {name, other}:
-                settled |= {name, other}
+        settled = {*self._joined, *chosen, *({"thread"} - layout.columns.keys())}
+        for pair in map(set, SHOWN_AS.items()):  # one of an age and a birthday is enough
+            if pair & settled:
+                settled |= pair
+            elif pair & layout.columns.keys():
+                settled |= pair - layout.columns.keys()
         return frozenset(KNOWN_FIELDS) - settled
 
     def _aligner(self, first: Records, text: str) -> Aligner | None:

@@ -79,7 +79,8 @@ class Parser:
         columns, spares = self.layout.columns, self.layout.spares
         wanted = {columns[part] for part in parts if part in columns}
         wanted.update(spare for part in parts for spare in spares.get(part, ()))
-        wanted.update(self.layout.whole_texts, self.layout.retweeted_texts)
+        for name in (*self.layout.whole_texts, *self.layout.retweeted_texts):
+            wanted.add(name if name in self.columns else name.partition(".")[0])
         wanted.update(dict(self.aligner.guards) if self.aligner else ())
         if len(fields) > 1 and self.unsettled:
             wanted |= self.objects
@@ -163,7 +164,7 @@ class ParsedBlock:
 
     def _text_column(self, column: str) -> list[str] | None:
         """Return a column as texts, or None if no record has any there."""
-        cells = self.cells(column)
+        cells = self.cells(column) if self.records.may_have(column) else []
         return post_texts(cells, self.records.damaged) if any(cells) else None
 
     def keys(self, name: str) -> list[str | None]:

@@ -137,7 +137,7 @@ class JsonRecords(Records):
 
     def _top(self, key: str) -> list[Any]:
         if key in self._keys:
-            return list(map(attrgetter(f"key{self._keys.index(key)}"), self._picked))
+            return list(map(self._getter(key), self._picked))
         self.damaged = True  # bytes were only checked in the keys that were picked
         return dig(self._views or self.values(), [key])
 
@@ -166,6 +166,15 @@ class JsonRecords(Records):
         if all(start.isascii() and start.encode() not in data for start in starts):
             return []
         return super().among(wanted)
+
+    def may_have(self, name: str) -> bool:
+        """Return whether any record has the column's top key, if that is among the wanted."""
+        key = name.partition(".")[0]
+        is_nested = key in self._keys and (name == key or name not in self._keys)
+        return not is_nested or any(map(self._getter(key), self._picked))
+
+    def _getter(self, key: str) -> Callable[[Any], Any]:
+        return attrgetter(f"key{self._keys.index(key)}")
 
     def sample(self) -> dict[str, list[Any]]:
         """Return some values of every key, nested ones too."""

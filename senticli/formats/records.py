@@ -61,6 +61,10 @@ class Records(ABC):
         """Return those of `wanted` that some record has as a key."""
         return [key for key in self.keys() if key in wanted]
 
+    def may_have(self, name: str) -> bool:
+        """Return False only if no record has this column. It is quicker than reading it."""
+        return True
+
     def sample(self) -> dict[str, list[Any]]:
         """Return some values of every column, nested ones too, to recognize the columns by."""
         return flatten(self.values())

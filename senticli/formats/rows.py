@@ -71,7 +71,13 @@ class RowRecords(Records):
         """Take out blank rows, headers, what is no record above the header, and `causes`."""
         header, rows = self.header, self.rows
         marks = {"", str(header.cells[0]).strip() if header.cells else ""}
-        suspects = {at for at, row in enumerate(rows) if not row or str(row[0]).strip() in marks}
+        suspects = set()
+        if not all(rows) or not marks.isdisjoint(
+            map(str.strip, map(str, map(itemgetter(0), rows)))
+        ):
+            suspects = {
+                at for at, row in enumerate(rows) if not row or str(row[0]).strip() in marks
+            }
         above = takewhile(lambda at: self._origin(at)[0] <= header.line, range(len(rows)))
         for at in sorted(suspects.union(above) - causes.keys()):
             line, row = self._origin(at)[0], rows[at]
@@ -90,6 +96,8 @@ class RowRecords(Records):
     def ragged(self) -> list[int]:
         """The rows that have fewer or more cells than the header."""
         width = len(self.header.columns)
+        if set(map(len, self.rows)) == {width}:
+            return []
         return [at for at, row in enumerate(self.rows) if len(row) != width]
 
     def column(self, name: str) -> list[Any]:
