@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -14,9 +14,10 @@ LAYERS, TOKENS = 10, 24_000
 _SPECIAL_TOKENS = 4  # <s>, <pad>, </s> and <unk> come first
 
 
-def save_pruned_encoder(texts: Sequence[str], folder: Path) -> None:
-    """Save the encoder with the tokens that cleaned `texts` use most. Other words are spelled."""
-    tokenizer = AutoTokenizer.from_pretrained(SOURCE).backend_tokenizer
+def prune_tokenizer(
+    tokenizer: Tokenizer, texts: Sequence[str], size: int, characters: Collection[str] = ()
+) -> tuple[str, list[int]]:
+    """Return a tokenizer of `characters` and the commonest tokens, and their old ids."""
     counts: Counter[int] = Counter()
     for start in range(0, len(texts), 10_000):
         for encoding in tokenizer.encode_batch_fast(texts[start : start + 10_000]):
@@ -24,15 +25,21 @@ def save_pruned_encoder(texts: Sequence[str], folder: Path) -> None:
 
     definition = json.loads(tokenizer.to_str())
     pieces = definition["model"]["vocab"]
-    characters = set("".join(texts)) | {"▁"}
     kept = set(range(_SPECIAL_TOKENS))
-    kept |= {number for number, (piece, _) in enumerate(pieces) if piece in characters}
+    kept |= {n for n, (piece, _) in enumerate(pieces) if piece in characters or piece == "▁"}
     for number, _ in counts.most_common():
-        if len(kept) < TOKENS:
+        if len(kept) < size:
             kept.add(number)
     rows = sorted(kept)
     definition["model"]["vocab"] = [pieces[row] for row in rows]
     definition["added_tokens"] = definition["added_tokens"][:_SPECIAL_TOKENS]
+    return json.dumps(definition, ensure_ascii=False, separators=(",", ":")), rows
+
+
+def save_pruned_encoder(texts: Sequence[str], folder: Path) -> None:
+    """Save the encoder with the tokens that cleaned `texts` use most. Other words are spelled."""
+    tokenizer = AutoTokenizer.from_pretrained(SOURCE).backend_tokenizer
+    definition, rows = prune_tokenizer(tokenizer, texts, TOKENS, set("".join(texts)))
 
     # Dropout slows a CPU down, and two passes over the data leave no time to overfit.
     model = AutoModel.from_pretrained(
@@ -43,6 +50,6 @@ def save_pruned_encoder(texts: Sequence[str], folder: Path) -> None:
     table.num_embeddings = model.config.vocab_size = len(rows)
     partial = folder.with_suffix(".partial")
     model.save_pretrained(partial)
-    pruned = Tokenizer.from_str(json.dumps(definition))
+    pruned = Tokenizer.from_str(definition)
     PreTrainedTokenizerFast(tokenizer_object=pruned).save_pretrained(partial)
     partial.rename(folder)

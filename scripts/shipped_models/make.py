@@ -69,7 +69,7 @@ class Steps:
         self.corpora, self.work = corpora, work
 
     def weibo_bert(self) -> None:
-        """Fine-tune a pruned XLM-RoBERTa in two passes."""
+        """Fine-tune a pruned XLM-RoBERTa in two passes, and join weibo-fast to it."""
         self._write("dev-third.jsonl", lambda: self._dev()[::3])
         for number in range(len(SHORT)):
             self._write(f"pass-{number}.jsonl", partial(self._thinned, number))
@@ -77,10 +77,15 @@ class Steps:
         if not (self.work / "encoder").exists():
             from encoder import save_pruned_encoder
 
-            rows = self.corpora.training_rows(*LABELED, *TEACHER_LABELED)
-            save_pruned_encoder(clean([row["text"] for row in rows]), self.work / "encoder")
+            save_pruned_encoder(self._all_texts(), self.work / "encoder")
         self._run(f"train {FIRST_PASS} {EVERY_MODEL}", "bert-0")
         self._run(f"train {SECOND_PASS} {EVERY_MODEL}", "bert-1")
+        self.weibo_fast()
+        if not (joint := self.work / "weibo-bert").exists():
+            from joining import join
+
+            parts = self.work / "bert-1", self.work / "weibo-fast"
+            join(*parts, self._all_texts(), self._dev(), joint)
 
     def weibo_fast(self) -> None:
         """Distil character n-grams."""
@@ -106,6 +111,10 @@ class Steps:
         self._write("labeled.jsonl", self._labeled)
         self._write("taught.jsonl", self._taught)
         self._write("synthetic.jsonl", lambda: self.corpora.without_held_out(self._synthetic()))
+
+    def _all_texts(self) -> list[str]:
+        rows = self.corpora.training_rows(*LABELED, *TEACHER_LABELED)
+        return clean([row["text"] for row in rows])
 
     def _dev(self) -> list[Row]:
         return read(self.corpora.path("recent/dev"))
@@ -155,7 +164,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("work", type=Path, help="where the models and all steps' results go")
-    parser.add_argument("--models", nargs="+", choices=MODELS, default=["weibo-fast", "weibo"])
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     for model in options.models:
