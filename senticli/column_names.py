@@ -36,23 +36,26 @@ _OWNER = (
     f"(?P<author>{_AUTHOR}|(?P<blogger>{_BLOGGER})|(?<=..)(?:者|人|er))??的?{_GROUP}?"
 )
 
-_NUMBER = _any("counts? cnt nums? numbers? total len 总?[数數][量目]? 量 [人次]数") + "(?:str)?"
+_NUMBER = _any("counts? cnt nr nums? numbers? total len 总?[数數][量目]? 量 [人次]数") + "(?:str)?"
 _PUBLISHED = _any(
-    "create[ds]? pub publish(?:ed)? post(?:ed)? release send 发[布表文博帖送] 创建 發[布佈]"
+    """create[ds]? pub publish(?:ed)? post(?:ed)? release send fabu 发[布表文博帖送] 创建
+    發[布佈]"""
 )
 _SPELLED = _any("str text format(?:ted)? iso utc ms") + "?"
 
 
 def _counted(words: str) -> list[str]:
     """Return the patterns of a count: first with a word for "number", then the bare word."""
-    word, total = _any(words), _any("total nums?(?:of)? numberof n 总 累计")
+    word, total = _any(words), _any("total all nums?(?:of)? numberof n 总 累计")
     return [f"{total}?{word}{_NUMBER}|{total}{word}", word]
 
 
 #: Where the author was when posting. It stands in for the home region when there is none.
 _IP_REGION = (
     "ip"
-    + _any("location loc label address addr region province area 归?属地 地址 位置 所在地 地区")
+    + _any(
+        "location loc label address addr region province area 归?属地 归属 地址 位置 所在地 地区"
+    )
     + "?|regionname|归?属地|发布[于地]|发布(?:地区|地址|省份)"
 )
 
@@ -71,13 +74,13 @@ _OF_POSTS = {
         "content(?:text|message)?|raw(?:text|content)|(?<=..)(?:texts|cont|body|message|详情)",
         _WHOLE_TEXT,
     ],
-    "id": ["idstr", "id|_id"],
+    "id": ["idstr", "id|_id", "(?<=..)mid"],
     "time": [
         f"(?:完整|full){_PUBLISHED}?(?:日期|时间|at|time)|{_PUBLISHED}datetime",
-        f"{_PUBLISHED}?(?:time|datetime|timestamp|日期时间|时间戳?|時間){_SPELLED}"
+        f"{_PUBLISHED}?(?:time|datetime|timestamp|shijian|日期时间|时间戳?|時間){_SPELLED}"
         f"|{_PUBLISHED}(?:at|on|ts){_SPELLED}",
-        f"{_PUBLISHED}?(?:date|日期){_SPELLED}",
-        "ctime|created|ts|发布于",
+        f"{_PUBLISHED}?(?:date|日期){_SPELLED}|(?:date|time){_PUBLISHED}",
+        "ctime(?:date|time)?|created|ts|发布于",
     ],
     "place": [
         f"{_PUBLISHED}?place(?:fullname|name)?|geo(?:fullname|detailtitle)|poi(?:name)?",
@@ -85,12 +88,12 @@ _OF_POSTS = {
         "geo|geocoordinates",
     ],
     "device": [
-        f"{_PUBLISHED}?(?:device|tool|client|工具|设备|终端|客户端)|手机型号|来自",
+        f"{_PUBLISHED}?(?:device|tool|client|工具|设备|终端|客户端)(?:来源|型号|类型)?|手机型号|来自",
         f"{_PUBLISHED}?(?:source|来源)",
     ],
     "likes": [
         *_counted(
-            """likes? liked attitudes? diggs? praise (?:dian)?zan voteup (?:up)?votes? thumbs?up
+            """likes? liked attitudes? diggs? praise (?:dian)?zh?an voteup (?:up)?votes? thumbs?up
             [点获被]?赞同? 點?讚 喜欢"""
         ),
         "upnum|favou?ritecount",
@@ -108,18 +111,18 @@ _OF_AUTHORS = {
     "nickname": ["(?:screen|nick|u)name|nick|昵称"],
     "age": ["age|年龄"],
     "birthday": ["birth(?:day|date)?|dateofbirth|生日|出生(?:日期|年月)"],
-    "gender": ["gender|sex|性[别別]"],
+    "gender": ["gender|sex|xingbie|性[别別]"],
     "location": [
         "location|所在地区?",
         "province|省份?",
-        "region|area|地[区域]",
+        "region|area|diqu|地[区域]",
         "city|城市",
         _IP_REGION,
         "address|地址",
     ],
-    "posts": [f"(?:{_POST}(?:e?s)?|发[博帖]){_NUMBER}|posts"],
+    "posts": [f"(?:all|total)?(?:{_POST}(?:e?s)?|发[博帖]){_NUMBER}|posts"],
     "following": _counted("following follows? friends? followees? 关注"),
-    "followers": _counted("followers? fans? 粉[丝絲]"),
+    "followers": _counted("followers? fans? fensh?i 粉[丝絲]"),
 }
 #: These count only after a word for the author. That word alone is a nickname too.
 _AFTER_AUTHORS = {
@@ -130,7 +133,6 @@ _AFTER_AUTHORS = {
 #: The names that their parts don't explain -> their field, and whose value they hold.
 _EXCEPTIONS = {
     **dict.fromkeys(("uid", "secuid", "user", "author", "抖音号", "小红书号"), ("author", "")),
-    **dict.fromkeys(("name", "姓名"), ("maybe nickname", "")),
     **dict.fromkeys(("cid", "rpid"), ("id", "comment")),
     **dict.fromkeys(("contentid", "bvid", "bv号"), ("id", "post")),
     **dict.fromkeys(("thread", "threadid", "articleid", "oid"), ("thread", "")),
@@ -168,6 +170,9 @@ FILE_PER_AUTHOR = [{"bid", "正文"}, {"微博id", "微博正文"}]
 #: Scraped pages show no number for zero, so beside these texts a blank count is 0.
 SCRAPED_TEXTS = ("博文", "博文内容", "发布内容")
 
+#: What senticli and pandas add to a Chinese name that a header has twice.
+_REPEAT = re.compile(r"(?<=[数量间期])[._]\d+$")
+
 _LAST = 999  # the rank of an exception
 
 _LABELS = _any("labels? sentiment emotion polarity 标签 情感(?:倾向|极性)? 情绪")
@@ -203,7 +208,7 @@ _OWNERS = re.compile(_OWNER)
 @lru_cache(4096)
 def meanings(name: str) -> tuple[Meaning, ...]:
     """Return each field that a column of this name may hold."""
-    folded = fold_name(name) if len(name) < 100 else ""
+    folded = fold_name(_REPEAT.sub("", name)) if len(name) < 100 else ""
     if folded in _EXCEPTIONS:
         return (Meaning(*_EXCEPTIONS[folded], (True, _LAST)),)
     found: dict[str, Meaning] = {}

@@ -4,7 +4,7 @@ from senticli.attributes.bands import age_band, count_band, follower_band
 from senticli.attributes.counts import read_count
 from senticli.attributes.devices import brand
 from senticli.attributes.provinces import PROVINCES
-from senticli.attributes.regions import province, without_caption
+from senticli.attributes.regions import province, region_after_time, without_caption
 from senticli.attributes.times import (
     DayOrder,
     TimeContext,

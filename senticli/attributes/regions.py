@@ -1,9 +1,10 @@
 """Where an author lives, and where a post was written."""
 
 import re
+from typing import Any
 
 from senticli.attributes.provinces import PROVINCES
-from senticli.cells import MISSING
+from senticli.cells import MISSING, cell_value
 
 _NAMES = {
     alias.lower(): name
@@ -16,6 +17,7 @@ _CODES = {str(code): name for name, (code, _, _) in PROVINCES.items()}
 _OTHER_CODES = {"0": "", "100": "", "400": "海外"}
 
 _CAPTION = re.compile(r"^(?:发布于|来自|IP ?属地|IP|所在地|地区) ?(?:[:：] ?|(?![A-Za-z]))")
+_AFTER_TIME = re.compile(r"(?:[\d前日]|刚刚|[今昨]天)[ ·•]*+(?:来自 ?)?+([^\W\da-zA-Z前]{2,8})$")
 _COUNTRY = re.compile(r"^(?:中华人民共和国|中国|中國)")
 _PARTS = re.compile("[,，·・/|-]")
 _HAN_PARTS = re.compile("[ 省市]")
@@ -56,6 +58,12 @@ def without_caption(text: str) -> str:
     region = _CAPTION.sub("", text).strip()
     region = _OTHER_CODES.get(region, region)
     return "" if region.lower() in MISSING else region
+
+
+def region_after_time(cell: Any) -> str:
+    """Return `湖南` for `12小时前·湖南`, as Douyin and Xiaohongshu show a comment's time."""
+    match = _AFTER_TIME.search(cell_value(cell))
+    return match[1] if match else ""
 
 
 def read_location(text: str) -> str | None:

@@ -3,10 +3,18 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from senticli import cell_kinds, column_names
-from senticli.attributes import COUNTS, parse_cells, province, without_caption
+from senticli.attributes import (
+    COUNTS,
+    needs_crawl_time,
+    parse_cells,
+    province,
+    region_after_time,
+    without_caption,
+)
 from senticli.cell_kinds import kind_of
 from senticli.cells import cell_value
 from senticli.column_names import fold_name
@@ -81,6 +89,7 @@ def recognize_posts(
     _tell_ids_apart(layout, named)
     _tell_regions_apart(layout, named)
     _complete_time(layout, named)
+    _complete_by_values(layout, sample)
     if "text" not in chosen:
         _complete_text(layout, named)
     if merged:  # each crawler's records keep their own names
@@ -158,14 +167,24 @@ class _NamedColumns:
             and meaning.owner in owners
             and meaning.owner != foreign
             and _can_be(name, column, self.sample[column])
+            and not (name in COUNTS and meaning.owner == "" and self._follows_the_post(column))
         ]
         return [entry[-1] for entry in sorted(ranked)]
 
     def fields(self) -> dict[str, str]:
         """Return the best column of each field but the text."""
         found = {name: self.candidates(name) for name in KNOWN_FIELDS if name != "text"}
-        found["nickname"] += self.candidates("maybe nickname")
         return {name: columns[0] for name, columns in found.items() if columns}
+
+    def _follows_the_post(self, column: str) -> bool:
+        """Return whether a count is the post's, in a table that repeats it beside each comment."""
+        about_post = self.owned_by("post", "text", "nickname", "time")
+        if not (self.of_comments and about_post) or self._merged:
+            return False
+        rows = list(zip(self.sample[about_post[0]], self.sample[column], strict=False))[:_CHECKED]
+        pairs = [(one[1], other[1]) for one, other in pairwise(rows) if one[0] == other[0]]
+        is_constant = len(pairs) > 1 and all(one == other for one, other in pairs)
+        return is_constant and any(cell_value(one) not in ("", "0") for one, _ in pairs)
 
     def _is_filled(self, column: str) -> bool:
         return any(map(cell_value, self.sample[column]))
@@ -185,6 +204,10 @@ def _names_a_province(cell: Any) -> bool:
     return not region.isdecimal() and province(region) is not None
 
 
+def _is_partial_time(cell: Any) -> bool:
+    return kind_of(cell) == cell_kinds.WORD and needs_crawl_time(cell)
+
+
 def _is_no_count(cell: Any) -> bool:
     kinds = (cell_kinds.FLAG, cell_kinds.WORD, cell_kinds.SENTENCE, cell_kinds.LINK)
     return isinstance(cell, list) or (kind_of(cell) in kinds and not _parses_as("likes")(cell))
@@ -192,6 +215,8 @@ def _is_no_count(cell: Any) -> bool:
 
 def _is_confirmed(name: str, cells: list[Any]) -> bool:
     """Return whether most values parse. Such a column wins over one with a better name."""
+    if name == "location":
+        return _mostly(_names_a_province, cells)
     return name not in ("time", "gender", "age", *COUNTS) or _mostly(_parses_as(name), cells)
 
 
@@ -202,8 +227,6 @@ def _can_be(name: str, column: str, cells: list[Any]) -> bool:
     if name == "maybe text":
         has_lists = any(isinstance(cell, list) for cell in cells)
         return not has_lists and not _mostly(_parses_as("likes"), cells)
-    if name == "maybe nickname":  # rather than the name of a shop or a keyword
-        return 2 * _distinct(cells) > len(cells) > 0
     if {"time", "location"} <= column_names.fields_of(column):
         return _mostly(_names_a_province, cells) == (name == "location")
     return name != "location" or not _mostly(lambda cell: _ADDRESS.match(cell_value(cell)), cells)
@@ -369,7 +392,7 @@ def _complete_time(layout: Layout, named: _NamedColumns) -> None:
 
     def is_unnamed_day(column: str) -> bool:
         return column_names.is_unnamed(column) and _mostly(
-            lambda cell: kind_of(cell) == cell_kinds.DATE, sample[column]
+            lambda cell: kind_of(cell) == cell_kinds.DATE or _is_partial_time(cell), sample[column]
         )
 
     candidates = named.candidates("time")
@@ -383,6 +406,17 @@ def _complete_time(layout: Layout, named: _NamedColumns) -> None:
         layout.columns.setdefault("clock", clock)
     if (rough := column_names.ROUGH_TIMES.get(days[0])) in days:
         layout.spares["time"] = [rough]
+
+
+def _complete_by_values(layout: Layout, sample: ColumnSample) -> None:
+    """Find the attributes that no name tells: in a column without one, or after the time."""
+    columns = layout.columns
+    for column in filter(column_names.is_unnamed, sample):
+        if _mostly(_parses_as("gender"), sample[column]):
+            columns.setdefault("gender", column)
+    times = sample[columns["time"]] if "time" in columns else []
+    if _mostly(lambda cell: province(region_after_time(cell)), times):
+        columns.setdefault("location", columns["time"])
 
 
 def _apply_map(layout: Layout, chosen: dict[str, str], sample: ColumnSample) -> None:

@@ -191,7 +191,12 @@ class Export:
         """What the user should know of how the file is read."""
         layout = self.parser.layout
         guess = f"No name says which column is the text, so {layout.columns['text']} is taken."
-        return [*self.reader.notes, *([guess] if layout.guessed_text else [])]
+        nested = [
+            f"The texts under {column} stay inside their records, and get no labels."
+            for column, cells in self._sample.items()
+            if column_names.is_known(column) and any(map(_lists_texts, cells))
+        ]
+        return [*self.reader.notes, *([guess] if layout.guessed_text else []), *nested]
 
     def parsing_notes(self) -> list[str]:
         """Return a line for each attribute of which many of the first values don't parse."""
@@ -275,3 +280,8 @@ class Export:
         if self.reader.newline is None:
             return position.checksum == self._checksum
         return position == position_at(self._stream.text(), position.offset, self.reader.newline)
+
+
+def _lists_texts(cell: Any) -> bool:
+    first = cell[0] if isinstance(cell, list) and cell else None
+    return isinstance(first, dict) and any(map(column_names.is_text, map(str, first)))

@@ -16,6 +16,7 @@ from senticli.attributes import (
     ages,
     needs_crawl_time,
     parse_cells,
+    region_after_time,
     unparsed,
 )
 from senticli.cell_kinds import DATE, kind_of
@@ -218,6 +219,8 @@ class ParsedBlock:
                 cells = list(map(_at_clock, cells, clocks))
             for at, (row, placement) in self._placed.items():
                 cells[at] = _full_time(cells[at], row, placement)
+        elif name == "location" and column == columns.get("time"):
+            cells = list(map(region_after_time, cells))
         elif name in COUNTS[3:] and columns.get("text", "").strip() in column_names.SCRAPED_TEXTS:
             cells = [0 if cell == "" else cell for cell in cells]
         return cells

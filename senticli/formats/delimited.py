@@ -4,6 +4,7 @@ import codecs
 import csv
 import gzip
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
@@ -21,8 +22,8 @@ from senticli.cells import (
     replace_surrogates,
     utf8,
 )
-from senticli.column_names import is_sure_text, is_text
-from senticli.errors import SenticliError
+from senticli.column_names import is_known, is_sure_text, is_text
+from senticli.errors import NoPostsError, SenticliError, listing
 from senticli.formats import headers
 from senticli.formats.blocks import Block, batches, first_newline, line_blocks
 from senticli.formats.csv_dialect import BOM, Dialect, SplitRows
@@ -32,6 +33,7 @@ from senticli.formats.streams import Stream, suffix, undecodable
 from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer, interleaved
 
 _DELIMITERS = (",", "\t", ";", "|", "，")
+_CAPTION = re.compile(r"\s*(\w{1,12}) ?[:：]")
 _UNCLOSED = "a quote opens a cell and is never closed"
 _START = 262_144  # bytes in which the header and the delimiter are looked for
 _PLAIN_TYPES = frozenset({int, float, type(None)})  # the csv module spells these as JSON does
@@ -158,7 +160,20 @@ def _recognize(
         return _headed(stream, dialect, splits[dialect], splits[dialect].rows.index(rows[0]))
     columns = headers.headless_names(stream.name, rows, width, hints)
     plain = width == 1 and not is_table
+    if plain and not chosen:
+        _refuse_forms(stream.name, text.split(base.newline, 200)[:200])
     return DelimitedDecoder(stream.name, dialect, Header(columns, None), plain), 0, None
+
+
+def _refuse_forms(name: str, lines: list[str]) -> None:
+    """Refuse a text file in which each post is several lines of `name: value`."""
+    captions = Counter(match[1] for line in lines if (match := _CAPTION.match(line)))
+    known = [caption for caption, count in captions.items() if count > 1 and is_known(caption)]
+    if len(known) > 1 and 3 * sum(captions[one] for one in known) > sum(map(bool, lines)):
+        raise NoPostsError(
+            f"{name} has a line for each field of a post: {listing(known)}.\n"
+            "Save it as a table, or pass --text-column 0 to label every line."
+        )
 
 
 def _first_rows(dialect: Dialect, text: str) -> SplitRows:

@@ -11,7 +11,7 @@ PROSE = ["等了两个小时，太失望了", "今天真开心！", "还行"]
 MADE_UP = {
     "likes": (
         "3",
-        "weibo_like vote_count total_liked likes_counts diggCount 赞同数 点赞量 stat.like",
+        "weibo_like vote_count total_liked likes_counts like_nr dianzan 赞同数 stat.like",
     ),
     "comments": (
         "3",
@@ -19,8 +19,11 @@ MADE_UP = {
     ),
     "reposts": ("3", "total_forwards video_share_count 转发次数 RepostNum"),
     "followers": ("3", "user_follower 评论者粉丝数 fans_num 博主粉丝量 author.followerCount"),
-    "time": ("2024-03-01 10:00", "weibo_date pub_ts create_at 微博时间 回答时间 ctime publishTime"),
-    "location": ("来自河北", "评论IP ip_label IP属地 user_province 发布地区 评论来源"),
+    "time": (
+        "2024-03-01 10:00",
+        "weibo_date pub_ts create_at 微博时间 回答时间 datePublished",
+    ),
+    "location": ("来自河北", "评论IP ip归属 ip_label IP属地 user_province 发布地区 评论来源"),
     "gender": ("女", "user_sex 评论用户性别 member.sex"),
     "author": ("7000", "用户标识符 微博作者 comment_user_id 答主昵称 up主 userName"),
     "thread": ("51", "articleId thread_id"),
@@ -132,3 +135,31 @@ def test_an_author_after_the_posts(read, request, large):
         request.getfixturevalue("small_blocks")
     document = {"posts": [{"id": n, "text": "好"} for n in range(20)], "user": {"gender": "f"}}
     assert read("a.json", document).posts.attributes == {"gender": ["female"] * 20}
+
+
+def test_a_column_of_provinces_wins_over_one_of_countries():
+    record = {"text": "好", "user": {"region": "CN"}, "ip_label": "广东"}
+    assert mapping([record])["location"] == "ip_label"
+
+
+def test_a_posts_counts_are_not_those_of_its_comments(read):
+    header = ["笔记作者", "点赞数", "评论数", "评论内容", "点赞数"]
+    table = read("a.csv", [header, *(["店主", 653, 40, text, n] for n, text in enumerate(PROSE))])
+    assert table.posts.attributes == {"likes": [0, 1, 2]}
+
+
+def test_attributes_that_no_name_tells(read):
+    times = ["12小时前·湖南", "03-01 广东", "2024-03-01 来自 美国", "5分钟前", "昨天 12:25北京"]
+    table = read("a.csv", [["男", time, PROSE[n % 2]] for n, time in enumerate(times)])
+    assert table.posts.attributes["gender"] == ["male"] * 5
+    assert table.posts.attributes["location"] == ["湖南", "广东", "美国", None, "北京"]
+
+
+def test_a_line_for_each_field_is_refused(read):
+    with pytest.raises(SenticliError, match="a line for each field"):
+        read("a.txt", "用户名：路人\n性别：保密\n评论：真好\n----\n" * 3)
+
+
+def test_replies_inside_a_record_are_pointed_out(read):
+    table = read("a.json", [{"content": "好", "replies": [{"content": "同感"}]}])
+    assert "under replies" in table.notes.lines()[0]
