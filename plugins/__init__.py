@@ -10,6 +10,12 @@ _SHIPPED = {
     "weibo": "The default: UCRNN, with character n-grams",
     "weibo-fast": "Character n-grams alone, for the largest exports",
 }
+_LLM = NamedModel(
+    "llm:",
+    "Any LLM at OPENAI_BASE_URL, coding by a codebook",
+    build="senticli_plugins.llm.coder:ChatCoder",
+    coder=True,
+)
 
 
 @hookimpl
@@ -38,6 +44,7 @@ def senticli_segmenters() -> list[Segmenter]:
 
 @hookimpl
 def senticli_models() -> list[NamedModel]:
-    """Return the shipped models."""
+    """Return the shipped models, and the prefix for LLMs."""
     root = files("senticli_models")
-    return [NamedModel(name, summary, str(root / name)) for name, summary in _SHIPPED.items()]
+    shipped = [NamedModel(name, summary, str(root / name)) for name, summary in _SHIPPED.items()]
+    return [*shipped, _LLM]

@@ -83,7 +83,7 @@ class Segmenter:
 
 @dataclass(frozen=True)
 class NamedModel:
-    """A model that `--model NAME` finds: a trained folder, or a `Predictor`.
+    """A model that `--model NAME` finds: a trained folder, a `Predictor` or a `Coder`.
 
     A name that ends in a colon is a prefix, and stands for every name that starts with it.
     """
@@ -92,6 +92,7 @@ class NamedModel:
     summary: str
     folder: str | PathLike[str] | None = None  # what `train` wrote
     build: str | None = None  # or build(name) -> a Predictor; it gets what follows a prefix
+    coder: bool = False  # True makes it build(name, codebook, settings) -> a Coder
 
     def __post_init__(self) -> None:
         if (self.folder is None) == (self.build is None):

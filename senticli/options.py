@@ -121,7 +121,9 @@ StartModel = Annotated[
 ]
 
 #: A name, a folder, or a model that is loaded already.
-ModelChoice = Annotated[Any, Option("A model's name or folder.", "NAME|DIR", typed_as=str)]
+ModelChoice = Annotated[
+    Any, Option("A model's name or folder, or llm:NAME.", "NAME|DIR", typed_as=str)
+]
 AttributeChoice = Annotated[
     Names | None,
     Option("Attributes to read; the model's choice if unset.", "A,B|all|none", typed_as=str),
@@ -130,6 +132,10 @@ AttributeChoice = Annotated[
 CodebookFile = Annotated[
     Any, Option("A table of targets, classes and their definitions.", "FILE", typed_as=Path)
 ]
+ModelSettings = Annotated[
+    Mapping[str, Any] | None, pairs("Change a setting of an LLM.", "llm.KEY=VALUE", "--set")
+]
+Yes = Annotated[bool, Option("Send an LLM more than 10,000 posts without asking.")]
 Device = Annotated[str, Option("Where the network runs.", "cpu|cuda")]
 Seed = Annotated[int, Option("Seed of all random choices.", "N", least=0)]
 WorkerCount = Annotated[int | None, Option("Processes; one a core if unset.", "N", least=1)]

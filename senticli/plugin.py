@@ -7,6 +7,7 @@ only the attribute, not the base class.
 from typing import TYPE_CHECKING, Protocol
 
 from senticli.attributes import missing_token
+from senticli.codebook import Codebook
 from senticli.errors import SenticliError, UsageError, unknown
 from senticli.hookspecs import (
     OUTPUT_PREFIX,
@@ -19,7 +20,7 @@ from senticli.hookspecs import (
     Settings,
     hookimpl,
 )
-from senticli.model import Answers, Arrays, Encoder, Predictor, Prepared, Ragged
+from senticli.model import Answers, Arrays, Coder, Coding, Encoder, Predictor, Prepared, Ragged
 from senticli.text import PADDING, UNKNOWN, Cut, Vocabulary, clean
 
 if TYPE_CHECKING:
@@ -50,6 +51,9 @@ __all__ = [
     "Answers",
     "Arrays",
     "Classifier",
+    "Codebook",
+    "Coder",
+    "Coding",
     "Cut",
     "Encoder",
     "EncoderOptIns",

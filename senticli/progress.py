@@ -7,5 +7,9 @@ class Listener:
     def note(self, message: str) -> None:
         """Receive a line for the user: a choice that was made, or a fault in the data."""
 
+    def confirm(self, question: str) -> bool:
+        """Return whether the user agrees to a cost that the last note stated."""
+        return False
+
     def progress(self, task: str, done: float, total: float | None) -> None:
         """Receive how far the current task has come. `total` is None where it is unknown."""

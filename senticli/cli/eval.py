@@ -4,6 +4,7 @@ from typing import Any
 
 from senticli.cli.console import out, plain, print_json, say, table
 from senticli.cli.options import Json, options_of
+from senticli.cli.progress import TerminalListener
 from senticli.evaluation import evaluate
 
 _OVERALL = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "kappa": "Cohen's kappa"}
@@ -12,7 +13,8 @@ _OVERALL = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "kappa": "Cohen's ka
 @options_of(evaluate)
 def command(as_json: Json = False, **arguments: Any) -> None:
     """Example: senticli eval coded.xlsx --model weibo"""
-    results = evaluate(**arguments)
+    with TerminalListener() as listener:
+        results = evaluate(**arguments, listener=listener)
     for note in results["notes"]:
         say(note)
     if as_json:

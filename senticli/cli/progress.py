@@ -1,6 +1,8 @@
 """A job's notes and progress, as the terminal shows them."""
 
+import sys
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
 from senticli.cli.console import err, plain, say
@@ -31,6 +33,19 @@ class TerminalListener(Listener):
     def note(self, message: str) -> None:
         """Print a note on standard error."""
         say(message)
+
+    def confirm(self, question: str) -> bool:
+        """Ask at the terminal. A script can't be asked, and so doesn't agree."""
+        if not (sys.stdin.isatty() and err.is_terminal):
+            return False
+        from rich.prompt import Confirm
+
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+        with suppress(EOFError):
+            return Confirm.ask(plain(question), console=err, default=False)
+        return False
 
     def progress(self, task: str, done: float, total: float | None) -> None:
         """Update the bar or, outside a terminal, print a line now and then."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
+from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from senticli.datasets import Dataset, Labels, author_groups, find_class, is_cod
 from senticli.errors import SenticliError, UsageError, unknown
 from senticli.evaluation.intervals import score_card
 from senticli.evaluation.metrics import calibration_error
-from senticli.model import find_model, load
+from senticli.model import Model, find_model, load, open_model
 from senticli.options import Names, Option, split_names
+from senticli.progress import Listener
 from senticli.reading import read_options
 
 #: Files that share less of the smaller one's posts overlap by chance; they aren't two codings.
@@ -25,20 +27,25 @@ def evaluate(
     *,
     model: shared.ModelChoice = "weibo",
     attrs: shared.AttributeChoice = None,
+    codebook: shared.CodebookFile = None,
+    settings: shared.ModelSettings = None,
+    yes: shared.Yes = False,
     only: Annotated[
         Names, Option("Score these classes' rows, choosing among them.", "A,B", typed_as=str)
     ] = (),
     target: shared.Target = (),
     classes: shared.Classes = None,
     device: shared.Device = "cpu",
+    listener: Listener | None = None,
     **reading: Any,
 ) -> dict[str, Any]:
     """Score a model on labeled files or a DataFrame. The result is what `eval --json` prints.
 
     `reading` takes the options of every command that reads posts, such as `text_column`.
     """
-    options, info = read_options(evaluate, reading), find_model(model).reading(attrs)
-    dataset = read_dataset(data, options, target, classes, info.attributes, info.targets)
+    options = read_options(evaluate, reading)
+    info = find_model(model, codebook, settings).reading(attrs)
+    dataset = read_dataset(data, options, target, classes, info.fields, info.targets)
     scored = {name: info.targets[name] for name in dataset.targets}
     if only:
         scored = _narrowed(scored, split_names(only))
@@ -46,8 +53,11 @@ def evaluate(
         for name, known in scored.items():
             _refuse_other_classes(name, dataset.targets[name], known)
 
-    model = load(model, device, attrs=attrs)
-    predictions = model.classify(dataset.posts)
+    model = (
+        load(model, device, attrs=attrs) if isinstance(model, Model) else open_model(info, device)
+    )
+    with model.working(Path(), listener or Listener(), yes, [dataset.posts]):
+        predictions = model.classify(dataset.posts)
     # All empty posts look alike, and leaving out skipped ones would flatter the score.
     trained_on = model.trained_on(dataset.posts.texts) & (predictions.skipped == 0)
     group = author_groups(dataset.posts)
@@ -65,10 +75,14 @@ def evaluate(
             raise SenticliError(f"No row is labeled {' or '.join(chosen)}. Check --only.")
         probabilities = predictions.probabilities[name][:, columns]
         predicted = np.where(predictions.skipped == 0, probabilities.argmax(axis=1), -1)
+        if name in predictions.classes_only:  # it has no second choice among those of --only
+            predicted[~probabilities.any(axis=1)] = -1
         confidence = probabilities.max(axis=1) / np.maximum(probabilities.sum(axis=1), 1e-30)
 
         if name in predictions.classes_only:
-            confidence = None
+            confidence = predictions.confidences.get(name)
+            if only or confidence is None or np.isnan(confidence[predicted >= 0]).any():
+                confidence = None
 
         rows, fresh = truth >= 0, (truth >= 0) & ~trained_on
         card = cards[name] = _card(rows, truth, predicted, confidence, group, chosen)

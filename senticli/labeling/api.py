@@ -7,14 +7,15 @@ from typing import Annotated, Any
 
 from senticli import options as shared
 from senticli.errors import UsageError
-from senticli.exports import Export, as_paths, find_inputs, input_paths, open_exports
+from senticli.exports import Export, find_inputs, input_paths, open_exports
 from senticli.fields import PREFIX
 from senticli.formats import by_row
 from senticli.labeling import jobs, resuming
+from senticli.labeling.arguments import find_paths
 from senticli.labeling.labeler import Labeler, LabelOptions
 from senticli.labeling.run import LabelingRun, summary_of
 from senticli.labeling.summary import Summary
-from senticli.model import Predictions
+from senticli.model import Model, Predictions, find_model
 from senticli.options import Option, PathName
 from senticli.progress import Listener
 from senticli.reading import read_options
@@ -29,6 +30,9 @@ def label(
     *,
     model: shared.ModelChoice = "weibo",
     attrs: shared.AttributeChoice = None,
+    codebook: shared.CodebookFile = None,
+    settings: shared.ModelSettings = None,
+    yes: shared.Yes = False,
     workers: shared.WorkerCount = None,
     probabilities: Annotated[bool, Option("Add the probability of every class.")] = False,
     prefix: Annotated[str, Option("Starts each new field.", "P")] = PREFIX,
@@ -45,6 +49,9 @@ def label(
     A DataFrame or Series gives a new DataFrame with the predictions as more columns. Texts or
     dicts give a list of dicts. A path, or several with `output`, gives the `Summary` of the file
     that was written; a folder or several paths without `output` give a list of them.
+
+    A list of strings is texts, unless all are existing files or `output` is given. In a list, give
+    a folder as a `Path`.
     """
     options = LabelOptions(
         prefix=prefix,
@@ -56,19 +63,29 @@ def label(
         scheduler=scheduler,
         device=device,
         reading=read_options(label, reading),
+        yes=yes,
     )
-    paths, destination = as_paths(posts), None if output is None else Path(output)
+    destination = None if output is None else Path(output)
+    paths = find_paths(posts, has_output=destination is not None)
     if paths is None and destination:
         raise UsageError("`output` is for files. Save the labeled posts that `label` returns.")
-    labeler = Labeler(model, attrs, options, listener or Listener())
-    with labeler.workers:
-        if paths is None:
-            return _label_in_memory(posts, labeler)
-        return _label_files(paths, destination, labeler)
+    info = find_model(model, codebook, settings).reading(attrs)
+    loaded = model if isinstance(model, Model) else None
+    labeler = Labeler(info, loaded, options, listener or Listener())
+    if paths is None:
+        return _label_in_memory(posts, labeler)
+    files = find_inputs(paths)
+    folder = jobs.output_folder(paths, files, destination)
+    # A pipe can be read only once, so its posts can't be counted first.
+    again = open_exports(paths, options.reading) if all(map(Path.is_file, files)) else ()
+    with labeler.working(folder, again):
+        return _label_files(paths, files, destination, labeler)
 
 
-def _label_files(paths: list[Path], output: Path | None, labeler: Labeler) -> Any:
-    files, reading = find_inputs(paths), labeler.options.reading
+def _label_files(
+    paths: list[Path], files: list[Path], output: Path | None, labeler: Labeler
+) -> Any:
+    reading = labeler.options.reading
     if output:
         jobs.format_of(output)  # a wrong suffix is told before any file is opened
     several = len(files) > 1 or any(path.is_dir() for path in paths)
@@ -136,9 +153,11 @@ def _label_in_memory(posts: Any, labeler: Labeler) -> Any:
 
 def _predict(posts: Any, labeler: Labeler) -> Predictions:
     parts, records = [], 0
-    for origin, labeled in labeler.label([Export(posts, labeler.options.reading)]):
-        records += labeled.counts.records
-        labeler.report_progress(origin, records)
-        if labeled.predictions is not None:
-            parts.append(labeled.predictions)
+    exports = [Export(posts, labeler.options.reading)]
+    with labeler.working(Path(), exports):
+        for origin, labeled in labeler.label(exports):
+            records += labeled.counts.records
+            labeler.report_progress(origin, records)
+            if labeled.predictions is not None:
+                parts.append(labeled.predictions)
     return Predictions.concatenate(labeler.model.targets, parts)

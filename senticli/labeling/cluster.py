@@ -46,10 +46,10 @@ class Cluster:
 
     def _deliver(self, state: WorkerState) -> None:
         files = folder.read_files(state.info.folder) if state.info.folder else None
-        needs = {name: remote.version(name) or "" for name in state.info.packages} | {
-            "senticli": __version__
+        needs = {"senticli": __version__}
+        needs |= {
+            name: remote.version(name) or "" for name in state.info.packages if name not in needs
         }
-        needs = dict(sorted(needs.items(), key=lambda need: need[0] != "senticli"))
         cloudpickle.register_pickle_by_value(remote)
         for worker, fault in self._client.run(remote.fault, needs, on_error="ignore").items():
             if fault:

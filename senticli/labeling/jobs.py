@@ -110,6 +110,15 @@ def _default_output(source: Path, format: str, inputs: InputFiles) -> Path:
     return source.with_name(f"{inputs.own_stem(source)}.labeled{ending}")
 
 
+def output_folder(paths: Sequence[Path], files: Sequence[Path], output: Path | None) -> Path:
+    """Return the folder of a command's output or, where it has several, that of its first input."""
+    if output:
+        return output.parent
+    if paths[0].is_dir():
+        return paths[0]
+    return files[0].parent if files[0].is_file() else Path()
+
+
 def rejects_path(job: Job) -> Path:
     """Return the file that gets a job's rejected lines."""
     if job.output != STANDARD_OUTPUT:

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -17,8 +19,7 @@ from senticli.labeling.jobs import Job
 from senticli.labeling.pipeline import LabeledBlock, Pipeline, WorkerState, clash_error
 from senticli.labeling.spool import Bookmark
 from senticli.labeling.workers import Task, Workers
-from senticli.model import Model, find_model, load
-from senticli.options import Names
+from senticli.model import Model, ModelInfo, load
 from senticli.progress import Listener
 
 
@@ -44,6 +45,7 @@ class LabelOptions:
     scheduler: str | None
     device: str
     reading: ReadOptions
+    yes: bool = False
 
     def __post_init__(self) -> None:
         if self.scheduler and self.workers:
@@ -56,19 +58,39 @@ class Labeler:
     """Labels the blocks of exports. The model is loaded only where that work is done."""
 
     def __init__(
-        self, model: Any, attrs: Names | None, options: LabelOptions, listener: Listener
+        self, model: ModelInfo, loaded: Model | None, options: LabelOptions, listener: Listener
     ) -> None:
-        self.options, self.listener = options, listener
-        self.model = find_model(model).reading(attrs)
+        self.model, self.options, self.listener = model, options, listener
         self.fields = field_names(self.model.targets, options.prefix, options.probabilities)
         state, workers = WorkerState(self.model, options.device), options.workers
         if self.model.threaded and not options.scheduler:
             # Its time is all in ONNX Runtime, so threads can share one copy of a large network.
             state.threads, workers = workers, 1
-        if isinstance(model, Model) and not options.workers:
-            state.model = load(model, options.device, attrs=attrs)
+        if model.codebook:
+            if options.scheduler:
+                raise UsageError(
+                    f"The server does the work of {model.name}. Leave out --scheduler."
+                )
+            workers = 1  # one process keeps the answers and the server's rate
+        if loaded and not options.workers:
+            state.model = load(loaded, options.device, attrs=model.attributes)
         self.workers = Workers(state, workers, options.scheduler)
+        self._state = state
         self._announced: dict[str, str] = {}
+
+    @contextmanager
+    def working(self, folder: Path, exports: Iterable[Export]) -> Iterator[None]:
+        """Enclose a whole command. Only a coder reads `exports`, to state the cost beforehand."""
+        with self.workers, ExitStack() as stack:
+            if self.model.codebook:
+                posts = (
+                    export.parser.parse(block, self.model.fields).posts(self.model.fields)
+                    for export in exports
+                    for block in export.blocks()
+                )
+                job = self._state.model.working(folder, self.listener, self.options.yes, posts)
+                stack.enter_context(job)
+            yield
 
     @cached_property
     def read_options(self) -> dict[str, Any]:
@@ -152,6 +174,8 @@ class Labeler:
 
     def report_progress(self, origin: BlockOrigin, records: int) -> None:
         """Tell the listener how many records are done, and how much of the current input."""
+        if self.model.codebook:  # it tells of each reply, which is more often
+            return
         total = None if origin.share is None else 1
         self.listener.progress(f"{origin.name}: {records:,} posts", origin.share or 0, total)
 

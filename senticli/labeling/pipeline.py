@@ -61,17 +61,17 @@ class Pipeline:
     def _label(self, block: Block, state: WorkerState) -> LabeledBlock:
         model = state.model
         names = field_names(model.targets, self.prefix, self.probabilities)
-        parsed = self.parser.parse(block, model.attributes)
+        parsed = self.parser.parse(block, model.info.fields)
         records = parsed.records
         self._refuse_clash(records, names)
-        posts = parsed.posts(model.attributes, state.users)
+        posts = parsed.posts(model.info.fields, state.users)
         predictions = model.classify(posts)
         labeled = LabeledBlock(_count(predictions), records.rejects)
         labeled.counts.events = records.counts
         labeled.counts.attributes = {
             name
             for name, values in posts.attributes.items()
-            if any(value is not None for value in values)
+            if name in model.attributes and any(value is not None for value in values)
         }
         if self.writer is None:
             labeled.predictions = predictions

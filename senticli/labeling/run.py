@@ -193,6 +193,8 @@ class LabelingRun:
         labeler, model = self._labeler, self._labeler.model
         path = {} if model.is_named else {"path": str(model.folder)}
         facts = {key: getattr(model, key) for key in ("fingerprint", "targets", "attributes")}
+        if model.codebook:
+            facts["codebook"] = model.codebook.rows()
         return {
             "senticli": __version__,
             "model": {"name": model.name, **path, **facts},

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from senticli.exports import describe_counts
-from senticli.model import ModelInfo
+from senticli.model import UNANSWERED, ModelInfo
 from senticli.posts import ATTRIBUTES
 
 
@@ -82,8 +82,10 @@ class Summary:
         lines = describe_counts(counts.events)
         if 2 * counts.labeled < counts.records:
             reason = counts.skipped.most_common(1)[0][0]
-            advice = ", or train a model for this language" if reason == "other language" else ""
-            lines.append(f"Most posts were skipped ({reason}). Check --text-column{advice}.")
+            advice = "Try another model" if reason in UNANSWERED else "Check --text-column"
+            if reason == "other language":
+                advice += ", or train a model for this language"
+            lines.append(f"Most posts were skipped ({reason}). {advice}.")
         lacking = [name for name in attributes if name not in counts.attributes]
         if lacking and counts.records:
             lines.append(
@@ -95,7 +97,7 @@ class Summary:
             lines.append(
                 f"Only the text was read. --attrs all would also use: {', '.join(optional)}."
             )
-        elif unused:
+        elif unused and not self.model.codebook:
             lines.append(
                 "This model reads text only. "
                 f"One that you train could also use: {', '.join(unused)}."

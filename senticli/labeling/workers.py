@@ -66,7 +66,7 @@ class Workers:
             from senticli.labeling.cluster import Cluster
 
             return Cluster(self._scheduler, state)
-        wanted = self._count or (None if state.device == "cpu" else 1)
+        wanted = self._count if state.device == "cpu" else 1  # each would copy the model to the GPU
         if wanted == 1 or len(ahead) < (_WORTH_ASKED_WORKERS if wanted else _WORTH_WORKERS):
             return None
         from senticli.processes import Processes, cores

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from senticli.errors import UsageError
-from senticli.model.model import Model, load
+from senticli.model.loading import load
+from senticli.model.model import Model
 from senticli.model.predictions import SKIP_REASONS
 from senticli.options import ModelChoice, Option, pairs
 from senticli.posts import Posts
@@ -55,6 +56,11 @@ def explain(
     """
     # Giving an attribute asks what it adds, also of a model that leaves it out by default.
     model = load(model, attrs="all" if attr and not isinstance(model, Model) else None)
+    if model.info.codebook:
+        raise UsageError(
+            f"`explain` can't use {model.name}: it would pay for a variant of the post for each "
+            "word.\nExplain a model that it has taught, with `senticli train --teacher`."
+        )
     attr = attr or {}
     columns = model.parse_attributes({name: [cell] for name, cell in attr.items()}, timezone)
     given = {name: value for name, (value,) in columns.items()}

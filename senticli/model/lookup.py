@@ -1,17 +1,21 @@
 """Finds the model that a user names, and describes it without loading its network."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from senticli.errors import SenticliError, unknown
+from senticli.codebook import Codebook, builtin_codebook, read_codebook
+from senticli.errors import SenticliError, UsageError, unknown
+from senticli.hookspecs import NamedModel
 from senticli.model.folder import MANIFEST, read_manifest
 from senticli.model.manifest import Manifest
 from senticli.model.predictions import Predictor
 from senticli.options import Names
 from senticli.posts import named_attributes
 from senticli.registry import registry, resolve
+from senticli.text import NICKNAME
 
 _MARKUP = re.compile(r"[\\`*_<>\[\]|&!#]")
 
@@ -26,9 +30,19 @@ class ModelInfo:
     learned_attributes: list[str]
     attributes: list[str]  # those that it is to read
     packages: list[str]  # that a machine needs to run it
-    folder: Path | None = None  # None for a plugin's `Predictor`
+    folder: Path | None = None  # None for a plugin's `Predictor` or `Coder`
     is_named: bool = True  # whether a plugin gives it by name, so that any machine finds it
     threaded: bool = False  # whether it uses the cores by itself, in one process
+    codebook: Codebook | None = None  # that of a `Coder`
+    built: Any = field(default=None, compare=False, repr=False)  # the `Predictor` or `Coder`
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"built": None}  # another process builds its own
+
+    @property
+    def fields(self) -> list[str]:
+        """What to read of a post beside its text. A coder's posts lose their author's name."""
+        return [NICKNAME] if self.codebook else self.attributes
 
     def reading(self, attrs: Names | None) -> "ModelInfo":
         """Return the model with the attributes that --attrs picks, or as it is for None."""
@@ -41,22 +55,25 @@ class ModelInfo:
         return replace(self, attributes=[n for n in learned if named is None or n in named])
 
 
-def find_model(model: Any) -> ModelInfo:
+def find_model(
+    model: Any, codebook: Any = None, settings: Mapping[str, Any] | None = None
+) -> ModelInfo:
     """Describe a loaded model, the model of a name, or the one in a folder.
 
-    A name wins over a folder, because crawlers write a folder called `weibo`.
+    A name wins over a folder, because crawlers write a folder called `weibo`. Only a coder takes
+    a `codebook`, and `settings` such as "llm.batch".
     """
+    spec = registry().model(model) if isinstance(model, str) else None
+    if spec and spec.coder:
+        return _find_coder(model, spec, codebook, settings or {})
+    if codebook is not None or settings:
+        option = "--codebook" if codebook is not None else f"--set {next(iter(settings or ()))}"
+        raise UsageError(f"{option} goes with the name of an LLM, as in llm:NAME, not '{model}'.")
     if hasattr(model, "info"):
         return model.info
-    spec = registry().model(model) if isinstance(model, str) else None
     if spec and spec.build:
         predictor = build_predictor(model)
-        attributes, package = (
-            list(predictor.attributes),
-            registry().part("model", spec.name).package,
-        )
-        targets = {target: list(classes) for target, classes in predictor.targets.items()}
-        return ModelInfo(model, targets, predictor.fingerprint, attributes, attributes, [package])
+        return _built_info(model, spec, predictor, predictor.targets, list(predictor.attributes))
     path = Path(spec.folder if spec else model)  # type: ignore[arg-type]
     if not path.exists() and not spec:
         raise unknown("model or folder", str(model), registry().names("model"))
@@ -79,63 +96,106 @@ def find_model(model: Any) -> ModelInfo:
     )
 
 
+def _find_coder(name: str, spec: NamedModel, source: Any, settings: Mapping[str, Any]) -> ModelInfo:
+    prefix = f"{spec.name.removesuffix(':')}."
+    if strange := [key for key in settings if not key.startswith(prefix)]:
+        raise UsageError(f"The settings of {name} start with '{prefix}': {prefix}{strange[0]}.")
+    codebook = builtin_codebook() if source is None else read_codebook(source)
+    own = {key.removeprefix(prefix): value for key, value in settings.items()}
+    coder = _build(name, spec, codebook, own)
+    return replace(_built_info(name, spec, coder, codebook.targets, []), codebook=codebook)
+
+
+def _built_info(
+    name: str, spec: NamedModel, built: Any, targets: Mapping[str, Any], attributes: list[str]
+) -> ModelInfo:
+    package = registry().part("model", spec.name).package
+    targets = {target: list(classes) for target, classes in targets.items()}
+    return ModelInfo(
+        name, targets, built.fingerprint, attributes, attributes, [package], built=built
+    )
+
+
 def build_predictor(name: str) -> Predictor:
     """Call the factory of a plugin's model."""
     spec = registry().model(name)
     if not (spec and spec.build):
         raise unknown("model", name, registry().names("model"))
-    is_prefix = spec.name.endswith(":")
+    predictor = _build(name, spec)
+    if not all(getattr(predictor, key, None) for key in ("targets", "fingerprint")):
+        raise SenticliError(f"The model '{name}' must have `targets` and a `fingerprint`.")
+    return predictor
+
+
+def _build(name: str, spec: NamedModel, *arguments: Any) -> Any:
+    own_name = name.removeprefix(spec.name) if spec.name.endswith(":") else name
     try:
-        predictor = resolve(spec.build)(name.removeprefix(spec.name) if is_prefix else name)
+        return resolve(str(spec.build))(own_name, *arguments)
     except TypeError as error:
         raise SenticliError(
             f"{spec.build} can't be built from the model's name: {error}"
         ) from error
-    if not all(getattr(predictor, key, None) for key in ("targets", "fingerprint")):
-        raise SenticliError(f"The model '{name}' must have `targets` and a `fingerprint`.")
-    return predictor
 
 
 def describe_model(info: ModelInfo) -> list[tuple[str, str]]:
     """Return a model's main facts, each with its heading."""
     if info.folder:
         return _facts(read_manifest(info.folder))
+    package = ("Package", ", ".join(info.packages))
+    return [package, *_inputs_and_targets(info.learned_attributes, info.targets)]
+
+
+def _inputs_and_targets(
+    attributes: list[str], targets: dict[str, list[str]], optional: bool = False
+) -> list[tuple[str, str]]:
+    read = ("only with --attrs: " if optional else "") + ", ".join(attributes)
     return [
-        ("Package", ", ".join(info.packages)),
-        ("Attributes", ", ".join(info.learned_attributes) or "none: it reads text only"),
-        *((f"Target {name}", ", ".join(classes)) for name, classes in info.targets.items()),
+        ("Attributes", read if attributes else "none: it reads text only"),
+        *((f"Target {name}", ", ".join(classes)) for name, classes in targets.items()),
     ]
 
 
 def _facts(manifest: Manifest) -> list[tuple[str, str]]:
-    attributes = ", ".join(manifest.attributes) or "none: it reads text only"
-    if manifest.attributes and manifest.default_attributes == []:
-        attributes = f"only with --attrs: {attributes}"
-    origin = manifest.provenance
+    origin, optional = manifest.provenance, manifest.default_attributes == []
+    teacher = f" labeled by {origin['teacher']}" if origin.get("teacher") else ""
     start = f", starting from {origin['start']}" if origin.get("start") else ""
     rows = [
         ("Recipe", f"{manifest.recipe}: {' + '.join(manifest.branches)}, {manifest.classifier}"),
         ("Language", "Chinese" if manifest.chinese else "not Chinese"),
-        ("Attributes", attributes),
-        *((f"Target {name}", ", ".join(classes)) for name, classes in manifest.targets.items()),
-        ("Trained on", f"{origin.get('posts', 0):,} posts{start}"),
+        *_inputs_and_targets(manifest.attributes, manifest.targets, optional),
+        ("Trained on", f"{origin.get('posts', 0):,} posts{teacher}{start}"),
         ("Parameters", f"{origin.get('parameters', 0):,}"),
     ]
     for target, score in origin.get("validation", {}).items():
-        figures = "accuracy {accuracy:.3f}, macro-F1 {macro_f1:.3f} on {n:,} posts".format(**score)
-        rows.append((f"Validation, {target}", figures))
+        heading = "Agreement with the teacher" if teacher else "Validation"
+        rows.append((f"{heading}, {target}", _describe_score(score)))
     return rows
+
+
+def _describe_score(score: dict[str, Any]) -> str:
+    figures = []
+    for key, name in (("accuracy", "accuracy"), ("macro_f1", "macro-F1")):
+        interval = score.get(f"{key}_interval")
+        span = " [{:.2f}, {:.2f}]".format(*interval) if interval else ""
+        figures.append(f"{name} {score[key]:.3f}{span}")
+    folds = f", by {score['folds']}-fold cross-validation" if score.get("folds") else ""
+    return f"{', '.join(figures)} on {score['n']:,} posts{folds}"
 
 
 def model_card(name: str, manifest: Manifest) -> str:
     """Return the README of a model folder."""
     rows = "\n".join(f"| {_text(key)} | {_text(value)} |" for key, value in _facts(manifest))
+    caveat = (
+        "The validation posts chose the epoch and calibrated the confidences, so those scores are "
+        "a little high."
+    )
+    if any(score.get("folds") for score in manifest.provenance.get("validation", {}).values()):
+        caveat = "Each post was scored by a fold model that had not seen it; intervals are 95%."
     return (
         f"# {_text(name)}\n\n"
         "A model for senticli: `senticli label posts.jsonl --model MODEL`.\n\n"
         f"| | |\n|---|---|\n{rows}\n\n"
-        "The validation posts chose the epoch and calibrated the confidences, so those scores are "
-        "a little high. Measure it on new labeled posts with `senticli eval`.\n"
+        f"{caveat} Measure it on new labeled posts with `senticli eval`.\n"
     )
 
 

@@ -1,8 +1,11 @@
 """Loaded models: a trained network from its folder, or a plugin's predictor."""
 
+import re
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,41 +15,23 @@ from senticli.cells import post_texts
 from senticli.errors import SenticliError, unknown
 from senticli.model import folder, inputs
 from senticli.model.encoder import Encoder
-from senticli.model.lookup import ModelInfo, build_predictor, find_model
+from senticli.model.lookup import ModelInfo, build_predictor
 from senticli.model.manifest import Manifest, damaged
 from senticli.model.predictions import Predictions, read_answers
 from senticli.model.prepared import Preparation
 from senticli.model.quantization import Weights
-from senticli.options import Names
 from senticli.posts import ATTRIBUTES, Posts
+from senticli.progress import Listener
 from senticli.registry import registry
 
 SEEN = "seen"  # among the weights: the sorted `text_hashes` of posts whose labels it trained on
 
 _BLOCK = 8192  # posts that are prepared at once
 
-
-def load(model: Any = "weibo", device: str = "cpu", *, attrs: Names | None = None) -> "Model":
-    """Open a model by its name, or a folder that `train` wrote.
-
-    `attrs` picks the attributes to read, as `label --attrs` does.
-    """
-    info = find_model(model).reading(attrs)
-    if isinstance(model, Model) and info == model.info and device in ("cpu", model.device):
-        return model
-    return open_model(info, device)
-
-
-def open_model(
-    info: ModelInfo,
-    device: str = "cpu",
-    threads: int | None = None,
-    files: dict[str, bytes] | None = None,
-) -> "Model":
-    """Load a model. `files` stand in for a folder that is on another machine."""
-    if info.folder is None:
-        return PluginModel(info)
-    return NetworkModel(info, files or folder.read_files(info.folder), device, threads)
+#: How torch and ONNX Runtime say it, on a GPU and on the CPU.
+_NO_MEMORY = re.compile(
+    r"out of memory|not enough memory|bad.alloc|(can't|failed to) allocate", re.I
+)
 
 
 class Model(ABC):
@@ -66,9 +51,19 @@ class Model(ABC):
     @abstractmethod
     def _classify_block(self, posts: Posts) -> Predictions: ...
 
+    def working(
+        self, folder: Path, listener: Listener, yes: bool, posts: Iterable[Posts] = ()
+    ) -> AbstractContextManager[None]:
+        """Enclose the calls of one job. This matters only for a model that is paid by the text.
+
+        `folder` is that of the job's output, `posts` are all that it will classify, where they
+        are known beforehand, and `yes` consents to a large job.
+        """
+        return nullcontext()
+
     def classify(self, posts: Posts) -> Predictions:
         """Return class probabilities for posts as the reader gives them."""
-        posts = Posts(posts.texts, {name: posts.attribute(name) for name in self.attributes})
+        posts = Posts(posts.texts, {name: posts.attribute(name) for name in self.info.fields})
         blocks = (posts[start : start + _BLOCK] for start in range(0, len(posts), _BLOCK))
         return Predictions.concatenate(self.targets, list(map(self._classify_block, blocks)))
 
@@ -100,20 +95,27 @@ class Model(ABC):
         """Return which texts the model is known to have learned with their labels."""
         return np.zeros(len(texts), bool)
 
+    def out_of_fold(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        """Return each text's probabilities from a fold model that didn't see it, or zeros."""
+        return {
+            target: np.zeros((len(texts), len(classes)), np.float32)
+            for target, classes in self.targets.items()
+        }
+
 
 class PluginModel(Model):
     """A plugin's `Predictor`, which gets the posts that have words."""
 
     def __init__(self, info: ModelInfo) -> None:
-        self._predictor = build_predictor(info.name)
+        self._predictor = info.built or build_predictor(info.name)
         super().__init__(info, self._predictor.fingerprint)
         self.prepare = Preparation(tuple(info.learned_attributes), self._predictor.chinese)
 
     def _classify_block(self, posts: Posts) -> Predictions:
-        skipped = self.prepare(posts).skipped
-        readable = posts.take(np.flatnonzero(skipped == 0).tolist())
-        answers = self._predictor.predict(self.prepare(readable)) if len(readable) else {}
-        return read_answers(self.name, self.targets, answers, skipped)
+        prepared = self.prepare(posts)
+        readable = prepared.only(prepared.skipped == 0)
+        answers = self._predictor.predict(readable) if len(readable) else {}
+        return read_answers(self.name, self.targets, answers, prepared.skipped)
 
 
 class NetworkModel(Model):
@@ -137,6 +139,11 @@ class NetworkModel(Model):
         except SenticliError:
             raise
         except Exception as error:  # plugins, torch and ONNX Runtime each raise their own kinds
+            if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+                raise SenticliError(
+                    f"The model '{self.name}' doesn't fit in the memory that is free.\n"
+                    "Close other programs, or try fewer --workers or another --device."
+                ) from error
             raise damaged(self.name, f"its parts don't fit ({str(error)[:100]})") from error
 
     def _open_network(self, files: dict[str, bytes], weights: Weights) -> inputs.Forward:
@@ -187,7 +194,14 @@ class NetworkModel(Model):
 
     def trained_on(self, texts: Sequence[str]) -> np.ndarray:
         """Return which texts were, with their labels, in its training data or its start's."""
-        return np.isin(text_hashes(self.prepare(Posts(list(texts))).texts), self._seen)
+        return np.isin(self._hashes(texts), self._seen)
+
+    def out_of_fold(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        """Return each text's probabilities from a fold model that didn't see it, or zeros."""
+        return self.manifest.held_out_probabilities(self._hashes(texts))
+
+    def _hashes(self, texts: Sequence[str]) -> np.ndarray:
+        return text_hashes(self.prepare(Posts(list(texts))).texts)
 
 
 def text_hashes(cleaned_texts: Iterable[str]) -> np.ndarray:

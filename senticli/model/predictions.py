@@ -12,8 +12,11 @@ from senticli.formats import DECIMALS, CodedColumn, by_row
 from senticli.model.prepared import Prepared
 
 #: Why a post gets no label, by its code in `Predictions.skipped`. Code 0 is a labeled post.
-SKIP_REASONS = (None, "empty", "bare repost", "other language", "no answer")
-NO_ANSWER = SKIP_REASONS.index("no answer")
+SKIP_REASONS = (None, "empty", "bare repost", "other language", "no answer", "refused")
+EMPTY, NO_ANSWER, REFUSED = map(SKIP_REASONS.index, ("empty", "no answer", "refused"))
+
+#: The reasons that lie with the model: people can still code such a post.
+UNANSWERED = SKIP_REASONS[NO_ANSWER:]
 
 _STEPS = len(DECIMALS) - 2
 
@@ -29,6 +32,8 @@ class Predictions:
     probabilities: dict[str, np.ndarray]  # target -> [posts, classes]; 0 if skipped
     skipped: np.ndarray  # [posts], an index into SKIP_REASONS
     classes_only: set[str] = field(default_factory=set)  # targets whose 1s and 0s are no confidence
+    #: For some of those targets, [posts]: the probability of the class that was given, or NaN.
+    confidences: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.skipped)
@@ -48,6 +53,10 @@ class Predictions:
             },
             np.concatenate([part.skipped for part in parts]),
             set().union(*(part.classes_only for part in parts)),
+            {
+                name: np.concatenate([part.confidences[name] for part in parts[1:]])
+                for name in parts[-1].confidences
+            },
         )
 
     def fields(self, prefix: str = PREFIX, probabilities: bool = False) -> list[CodedColumn]:
@@ -64,7 +73,10 @@ class Predictions:
                 steps[:] = DECIMALS.index(None)
             best = self.probabilities[target].argmax(axis=1)
             add(best, [*classes, None])
-            add(steps[np.arange(len(best)), best], DECIMALS)
+            confidence = steps[np.arange(len(best)), best]
+            if (given := self.confidences.get(target)) is not None:
+                confidence = np.where(np.isnan(given), confidence, np.rint(given * _STEPS))
+            add(confidence, DECIMALS)
             for column in steps.T if probabilities else ():
                 add(column, DECIMALS)
         columns.append((self.skipped.astype(np.intp), list(SKIP_REASONS)))

@@ -3,7 +3,7 @@
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -83,6 +83,15 @@ class Prepared:
     def skipped(self) -> np.ndarray:
         """For each post, an index into SKIP_REASONS."""
         return self.cleaned.unreadable(self.preparation.chinese)
+
+    def only(self, kept: np.ndarray) -> "Prepared":
+        """Return the posts that are marked in `kept`, without cleaning them again."""
+        sizes, marks = self.cleaned.lengths + 1, kept.tolist()  # each post has its END
+        cleaned = Cleaned(self.cleaned.codes[np.repeat(kept, sizes)], np.cumsum(sizes[kept]) - 1)
+        attributes = {name: list(compress(cells, marks)) for name, cells in self.attributes.items()}
+        return Prepared(
+            self.preparation, cleaned, attributes, list(compress(self.originals, marks))
+        )
 
     def hiding(self, hidden: np.ndarray) -> "Prepared":
         """Return these posts without the values marked in `hidden`, [attributes, posts]."""
