@@ -1,13 +1,13 @@
 """Tells the paths that `label` is given from the texts that it is given."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from senticli.errors import UsageError
-from senticli.formats import SUFFIXES, suffix
 
-_ENDINGS = (*SUFFIXES, ".gz")
+_SUFFIX = re.compile(r"\.[A-Za-z]{2,}$")
 
 
 def find_paths(posts: Any, has_output: bool) -> list[Path] | None:
@@ -20,7 +20,7 @@ def find_paths(posts: Any, has_output: bool) -> list[Path] | None:
         is_meant = has_output or not all(isinstance(item, str) for item in posts)
         if is_meant or all(map(os.path.isfile, posts)):  # it stops at the first text
             return list(map(Path, posts))
-    if file := next(filter(_is_export, posts), None):
+    if file := next(filter(_is_file, posts), None):
         raise UsageError(
             f"The list has both the file {file} and strings that are no files.\n"
             "Give only existing files, or only texts, as in [{'text': ...}]."
@@ -28,8 +28,8 @@ def find_paths(posts: Any, has_output: bool) -> list[Path] | None:
     return None
 
 
-def _is_export(item: Any) -> bool:
-    """Return whether an item names an export. The disk is asked only if it ends like one."""
-    if not (isinstance(item, str) and item[-8:].lower().endswith(_ENDINGS)):
+def _is_file(item: Any) -> bool:
+    """Return whether an item names a file. The disk is asked only if it ends like a file's name."""
+    if not (isinstance(item, str) and _SUFFIX.search(item[-8:])):
         return False
-    return suffix(Path(item)) in SUFFIXES and os.path.isfile(item)  # noqa: PTH113 (never raises)
+    return os.path.isfile(item)  # noqa: PTH113 (never raises)

@@ -46,10 +46,8 @@ class Cluster:
 
     def _deliver(self, state: WorkerState) -> None:
         files = folder.read_files(state.info.folder) if state.info.folder else None
-        needs = {"senticli": __version__}
-        needs |= {
-            name: remote.version(name) or "" for name in state.info.packages if name not in needs
-        }
+        needs = {name: remote.version(name) or "" for name in ["senticli", *state.info.packages]}
+        needs["senticli"] = __version__
         cloudpickle.register_pickle_by_value(remote)
         for worker, fault in self._client.run(remote.fault, needs, on_error="ignore").items():
             if fault:

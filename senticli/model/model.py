@@ -142,7 +142,7 @@ class NetworkModel(Model):
             if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
                 raise SenticliError(
                     f"The model '{self.name}' doesn't fit in the memory that is free.\n"
-                    "Close other programs, or try fewer --workers or another --device."
+                    "Close other programs, or try fewer --workers or a smaller model."
                 ) from error
             raise damaged(self.name, f"its parts don't fit ({str(error)[:100]})") from error
 
@@ -151,11 +151,12 @@ class NetworkModel(Model):
             from senticli.model.runtime import Session
 
             return Session(files[folder.GRAPH], weights).run
-        from senticli.model.network import Network, checked_device
+        from senticli.model.network import Network, checked_device, enough_memory
 
         network = Network(self.manifest, self._encoders)
         network.load_weights(weights)
-        return network.to(checked_device(self.device)).run
+        with enough_memory():
+            return network.to(checked_device(self.device)).run
 
     def _switch_off_attributes(self) -> inputs.Batch:
         """Encode missing attributes once, as one row for all posts, so that they cost no time."""

@@ -1,11 +1,15 @@
+import os
 import shutil
 from concurrent.futures import Future
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import senticli
-from senticli.labeling.workers import Task, _in_order
+from senticli.labeling.arguments import find_paths
+from senticli.labeling.pipeline import WorkerState
+from senticli.labeling.workers import Task, Workers, _in_order
 from senticli.model.lookup import find_model
 
 
@@ -71,3 +75,31 @@ def test_a_loaded_model_labels_from_any_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path.parent)
     expected = senticli.label(frame, model="weibo-fast")
     pd.testing.assert_frame_equal(senticli.label(frame, model=model), expected)
+
+
+def test_a_list_of_strings_is_texts_unless_all_are_files(posts, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("data").mkdir()
+    write(Path("data/a.jsonl"), posts(3))
+    for texts in (["data"], ["data", "好"], ["notes.csv"]):
+        assert [row["text"] for row in senticli.label(texts)] == texts
+    assert [path.name for path in Path("data").iterdir()] == ["a.jsonl"]
+    for mixed in (["data/a.jsonl", "好"], ["好", "data/a.jsonl"], ["data/a.jsonl", "data"]):
+        with pytest.raises(senticli.SenticliError, match=r"both the file data/a\.jsonl and"):
+            senticli.label(mixed)
+    assert senticli.label(["data"], "all.csv").counts.records == 3
+    assert senticli.label(["data/a.jsonl"]).counts.records == 3
+    assert senticli.label([Path("data")], force=True)[0].counts.records == 3
+
+
+def test_texts_are_not_each_looked_for_on_the_disk(monkeypatch):
+    asked = []
+    monkeypatch.setattr(os.path, "isfile", asked.append)
+    assert find_paths([f"第{n}条 http://t.cn/A{n}" for n in range(1000)], False) is None
+    assert len(asked) == 1
+
+
+def test_a_gpu_gets_one_process_whatever_workers_says():
+    tasks = [Task(lambda state: os.getpid(), None, n) for n in range(10)]
+    with Workers(WorkerState(find_model("weibo-fast"), "cuda"), 2, None) as workers:
+        assert {pid for _, pid in workers.map(tasks)} == {os.getpid()}

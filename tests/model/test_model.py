@@ -93,3 +93,22 @@ def test_a_shipped_name_wins_over_a_folder(tmp_path, monkeypatch):
     shutil.copytree(FORMAT_1, "weibo")
     assert "emotion" in senticli.load("weibo").targets
     assert list(senticli.load("./weibo").targets) == ["label"]
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        MemoryError(),
+        RuntimeError("[ONNXRuntimeError] : 1 : FAIL : Failed to allocate memory for buffer"),
+        RuntimeError("Exception during initialization: std::bad_alloc"),
+        RuntimeError("DefaultCPUAllocator: can't allocate memory"),
+        RuntimeError("CUDA error: out of memory"),
+    ],
+)
+def test_a_lack_of_memory_is_not_called_damage(monkeypatch, error):
+    def fail(*arguments):
+        raise error
+
+    monkeypatch.setattr("senticli.model.runtime.Session", fail)
+    with pytest.raises(senticli.SenticliError, match="doesn't fit in the memory"):
+        senticli.load("weibo-fast")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import senticli
+from senticli.model import lookup, prepared
 from senticli.model.predictions import read_answers
 from senticli.progress import Listener
 
@@ -127,3 +128,16 @@ def test_snownlp_is_scored_beside_weibo(cli, pip_install, activate, examples):
         scores = senticli.evaluate(coded, model=model, only="positive,negative")
         assert scores["targets"]["sentiment"]["accuracy"] == 1
     assert "checks passed" in cli("plugins", "check", "snownlp").out
+
+
+def test_a_predictor_is_built_once_and_its_posts_are_cleaned_once(own, monkeypatch):
+    calls = []
+
+    def counted(name, function):
+        return lambda *arguments: calls.append(name) or function(*arguments)
+
+    monkeypatch.setattr(lookup, "_build", counted("build", lookup._build))
+    monkeypatch.setattr(prepared, "clean_block", counted("clean", prepared.clean_block))
+    rows = senticli.label(["", *reversed(TEXTS)], model="has:地铁")
+    assert [row["pred_topic"] for row in rows] == [None, None, None, "on", "off"]
+    assert calls == ["build", "clean"]
