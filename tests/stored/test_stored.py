@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import senticli
+from senticli.errors import SenticliError
 
 FORMAT_1, FORMAT_2 = (Path(__file__).with_name(name) for name in ("format-1", "format-2"))
 
@@ -32,8 +33,9 @@ def test_labels_of_earlier_weights_give_the_same_corrected_report(model):
         assert vars(share) == pytest.approx(expected["corrected"][name])
 
 
-def test_a_sheet_is_still_labeled_data():
-    assert senticli.evaluate(FORMAT_1 / "sheet.xlsx")["targets"]["sentiment"]["n"] == 20
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2])
+def test_a_sheet_is_still_labeled_data(folder):
+    assert senticli.evaluate(folder / "sheet.xlsx")["targets"]["sentiment"]["n"] == 20
 
 
 def test_update_with_other_weights_stops_unless_forced(cli, tmp_path):
@@ -45,3 +47,19 @@ def test_update_with_other_weights_stops_unless_forced(cli, tmp_path):
     assert output.read_bytes() == before
     cli(*update, "--force")
     assert output.read_bytes() != before
+
+
+def test_a_sheet_outlives_another_reading_of_its_posts():
+    expected = json.loads((FORMAT_1 / "report.json").read_text("utf-8"))
+    labeled, sheet = FORMAT_1 / "posts.labeled.csv", FORMAT_1 / "sheet.xlsx"
+    report = senticli.report(labeled, checked=sheet, map={"id": ""})
+    assert report.kappa == pytest.approx(expected["kappa"])
+    assert "found by their texts" in report.notes[-1]
+
+
+def test_a_sheet_of_format_2_keeps_its_words():
+    labeled, sheet = FORMAT_1 / "posts.labeled.csv", FORMAT_2 / "sheet.xlsx"
+    report = senticli.report(labeled, checked=sheet, exclude="围观")
+    assert report.kappa == pytest.approx({"sentiment": 5 / 14})
+    with pytest.raises(SenticliError, match="other posts"):
+        senticli.report(labeled, checked=sheet)
