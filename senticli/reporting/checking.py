@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from senticli.reporting.counting import DistinctPosts, PostCounter
 from senticli.reporting.labeled_posts import LabeledPost
 from senticli.reporting.matching import UNLIKELY, Row, RowFinder
 from senticli.reporting.sheet import ROW, Draw
+from senticli.text import clean
 
 _ANOTHER = "Draw and code a new one with `senticli sample`"
 
@@ -117,6 +119,8 @@ class CodedSheet:
         `find` must have seen all posts. `sample` is a random one of the counted posts.
         """
         found, models = self._finder.posts(counter), self._models(counter)
+        keys = {post.key for post in found.values()}
+        others = [post.text for post in sample if post.key not in keys]
         agreements = {}
         for target, coded in self._coded.items():
             classes = counter.targets[target]
@@ -130,22 +134,26 @@ class CodedSheet:
                 raise SenticliError(f"No coded post is among those counted.\n{_ANOTHER}.")
             agreement = Agreement(classes, posts, codes[inside], labels, labels.copy())
             for model in models:
-                if _learned_from(model, posts, sample):
-                    raise _trained_on(model.trained_on([post.text for post in posts]))
+                if not _learned_from(model, [post.text for post in posts], others):
+                    continue
+                if len(counter.labeled.models) > 1:  # there is no telling which labeled a post
+                    raise _trained_on(model, [post.text for post in posts])
+                _cross_fit(agreement, target, model, others)
             agreements[target] = agreement
         return agreements
 
     def _models(self, counter: PostCounter) -> list[Model]:
         """Return the models that can tell what they learned from, or refuse labels of no origin."""
         labelers = counter.labeled.models
-        models = [load(model.place) for model in labelers if model.is_at_hand]
+        own = [model for model in labelers if not model.is_shipped]
+        models = [load(model.place) for model in own if model.is_at_hand]
         if self._draw.labels != counter.labels_digest:
             if edited := counter.counts.edited:
                 raise SenticliError(
                     f"{edited[0]} was edited, perhaps with the checked sheet's codes, "
                     "which would hide the model's errors.\nLabel the posts again with --force."
                 )
-            if not models and not (labelers and all(model.is_shipped for model in labelers)):
+            if not labelers or len(models) < len(own):
                 raise SenticliError(
                     "The labels are newer than the checked sheet, so their model may have learned "
                     "from it.\nName the model that made them with --model."
@@ -170,24 +178,41 @@ def _codes(coded: list[Row], target: str, classes: list[str]) -> np.ndarray:
     return codes
 
 
-def _learned_from(
-    model: Model, posts: Sequence[LabeledPost], sample: Sequence[LabeledPost]
-) -> bool:
-    """Return whether a model trained on more of a sheet's posts than of a random sample's."""
-    from scipy.special import bdtrc
+def _learned_from(model: Model, texts: list[str], others: list[str]) -> bool:
+    """Return whether a model trained on more of a sheet's texts than of the other posts'."""
+    from scipy.stats import fisher_exact
 
-    seen = model.trained_on([post.text for post in posts])
-    if not seen.any() or seen.mean() > 0.5:
-        return bool(seen.any())
-    elsewhere = model.trained_on([post.text for post in sample])
-    rate = (elsewhere.sum() + 1) / (len(elsewhere) + 1)
-    return bool(bdtrc(int(seen.sum()) - 1, len(seen), rate) < UNLIKELY)
+    seen = model.trained_on(texts)
+    if not seen.any():
+        return False
+    elsewhere = model.trained_on(others)
+    table = [[group.sum(), (~group).sum()] for group in (seen, elsewhere)]
+    excess = seen.mean() - elsewhere.sum() / max(len(others), 1)
+    return bool(excess > 0.5 or fisher_exact(table, "greater").pvalue < UNLIKELY)
 
 
-def _trained_on(seen: np.ndarray) -> SenticliError:
+def _cross_fit(agreement: Agreement, target: str, model: Model, others: list[str]) -> None:
+    """Put in out-of-fold predictions for the posts that a model learned from, or refuse it."""
+    texts = [post.text for post in agreement.posts]
+    probabilities = model.out_of_fold(texts)[target]
+    has_fold = probabilities.any(axis=1)
+    if _learned_from(model, list(compress(texts, ~has_fold)), others):
+        raise _trained_on(model, texts)
+    # A text that is on the sheet twice would be learned without either row, and its copies among
+    # the uncoded posts are labeled with that knowledge. So its rows keep their labels, too.
+    cleaned = clean(texts)
+    copies = Counter(cleaned)
+    held_out = has_fold & np.array([copies[text] == 1 for text in cleaned])
+    indices = np.array([agreement.classes.index(name) for name in model.targets[target]])
+    agreement.predictions[held_out] = indices[probabilities[held_out].argmax(axis=1)]
+    agreement.cross_fitted = int(held_out.sum())
+
+
+def _trained_on(model: Model, texts: list[str]) -> SenticliError:
     return SenticliError(
-        f"The model was trained on {seen.sum()} of the checked sheet's {len(seen)} coded posts, "
-        f"which hides its errors.\n{_ANOTHER}."
+        f"The model was trained on {model.trained_on(texts).sum()} of the checked sheet's "
+        f"{len(texts)} coded posts, and has no fold models to show its errors on them.\n"
+        "Label all posts with the model of a plain `senticli train SHEET`, or code a new sheet."
     )
 
 

@@ -17,7 +17,7 @@ from senticli.cells import Memo, label_text, unguard_formula
 from senticli.datasets import MOST_CLASSES, find_class, fold_class, in_order
 from senticli.errors import SenticliError, UsageError
 from senticli.exports import Export, Notes, PostTable, iter_tables
-from senticli.model import SKIP_REASONS
+from senticli.model import SKIP_REASONS, UNANSWERED
 from senticli.options import Names, split_names
 from senticli.posts import ATTRIBUTES
 from senticli.progress import Listener
@@ -31,8 +31,6 @@ Moment = str | date | None
 NO_LABEL = "no label"
 
 _OTHER_LANGUAGE = "other language"
-#: The later reasons are for posts that a model could read, and refused or left unanswered.
-_UNANSWERED = SKIP_REASONS[SKIP_REASONS.index(_OTHER_LANGUAGE) + 1 :]
 
 
 @dataclass(frozen=True)
@@ -246,7 +244,7 @@ class PostCounter:
         for target in self._known:
             labels[target] = self._classes[target](table.columns.get(fields.labels[target], absent))
             cells = table.columns.get(fields.confidence[target], absent)
-            confidence[target] = np.array(_NUMBER(cells))
+            confidence[target] = _confidences(cells)
         return LabeledPosts(table.posts, keys, labels, confidence), first
 
     def _skip_reasons(
@@ -274,7 +272,7 @@ class PostCounter:
         judged, refused, foreign = first.copy(), np.zeros_like(first), np.zeros_like(first)
         for row, reason in reasons.items():
             judged[row] = False
-            refused[row] = first[row] and reason in _UNANSWERED
+            refused[row] = first[row] and reason in UNANSWERED
             foreign[row] = first[row] and reason == _OTHER_LANGUAGE
         eligible = judged | refused
         self.eligible.add(batch.keys[eligible])
@@ -309,12 +307,20 @@ class PostCounter:
         return name and met[fold_class(name)]
 
 
+def _confidences(cells: list[Any]) -> np.ndarray:
+    """Return cells as numbers from 0 to 1, with NaN for any other."""
+    try:
+        numbers = np.fromiter(cells, float)
+    except (ValueError, TypeError, OverflowError):  # blanks in a table, or decimal commas
+        numbers = np.array(_NUMBER(cells))
+    return np.where((numbers >= 0) & (numbers <= 1), numbers, np.nan)
+
+
 def _number(cell: Any) -> float:
     try:
-        number = float(str(cell).replace(",", "."))
+        return float(str(cell).replace(",", "."))
     except ValueError:
         return np.nan
-    return number if 0 <= number <= 1 else np.nan
 
 
 _NUMBER = Memo(_number)

@@ -21,7 +21,6 @@ from senticli.exports import (
     open_exports,
 )
 from senticli.fields import CONFIDENCE, PREFIX, PROBABILITY, SKIPPED, find_prefixes
-from senticli.hookspecs import NamedModel
 from senticli.labeling import read_meta
 from senticli.model import find_model
 from senticli.registry import BUILTIN, registry
@@ -48,19 +47,13 @@ class ModelRecord:
 
     @property
     def is_shipped(self) -> bool:
-        """Whether it came with this or an earlier release, and so learned from no user's sheet."""
-        spec = self._spec
+        """Whether it is built in, as `weibo` and `llm:` are, and so learned from no sheet."""
+        spec = registry().model(self.place) if isinstance(self.place, str) else None
         return spec is not None and spec.name in registry().names("model", BUILTIN)
 
     @property
-    def _spec(self) -> NamedModel | None:
-        return registry().model(self.place) if isinstance(self.place, str) else None
-
-    @property
     def is_at_hand(self) -> bool:
-        """Whether the same model is still where it was. An LLM is never asked."""
-        if self.is_shipped and self._spec and self._spec.build:
-            return False
+        """Whether the same model is still where it was."""
         try:
             return ModelRecord.at(self.place) == self
         except SenticliError:

@@ -142,7 +142,7 @@ def truth(examples):
     return {record["text"]: record["label"] for record in records}
 
 
-def test_the_sheet_that_a_model_trained_on_is_refused_but_a_new_one_is_not(
+def test_the_sheet_of_a_model_without_folds_is_refused_but_a_new_one_is_not(
     cli, examples, labeled_examples, code, truth
 ):
     cli("sample", labeled_examples, "-n", 200, "-o", "first.xlsx")
