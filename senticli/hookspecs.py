@@ -98,6 +98,11 @@ class NamedModel:
         if (self.folder is None) == (self.build is None):
             raise ValueError(f"the model '{self.name}' needs either `folder` or `build`")
 
+    @property
+    def settings_prefix(self) -> str:
+        """What starts the keys of a coder's settings, as in `--set llm.batch=10`."""
+        return f"{self.name.removesuffix(':')}."
+
 
 @hookspec
 def senticli_extractors() -> Iterable[Extractor]:

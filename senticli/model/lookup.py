@@ -97,7 +97,7 @@ def find_model(
 
 
 def _find_coder(name: str, spec: NamedModel, source: Any, settings: Mapping[str, Any]) -> ModelInfo:
-    prefix = f"{spec.name.removesuffix(':')}."
+    prefix = spec.settings_prefix
     if strange := [key for key in settings if not key.startswith(prefix)]:
         raise UsageError(f"The settings of {name} start with '{prefix}': {prefix}{strange[0]}.")
     codebook = builtin_codebook() if source is None else read_codebook(source)

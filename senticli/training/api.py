@@ -15,13 +15,14 @@ from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.progress import Listener
 from senticli.reading import read_options
 from senticli.training.config import TrainingConfig, resolve_config
+from senticli.training.teaching import DEFAULT_POSTS, Lesson, split_settings
 
-_PANEL = "Training"
+_PANEL, _TEACHER = "Training", "Learning from a teacher"
 
 
 @shared.checks_options
 def train(
-    data: shared.LabeledData,
+    data: Annotated[Any, shared.input_files("Labeled posts or, with --teacher, any export.")],
     output: Annotated[PathName, shared.output_file("The model folder.", "DIR")],
     *,
     attrs: Annotated[
@@ -30,6 +31,15 @@ def train(
     ] = None,
     target: shared.Target = (),
     classes: shared.Classes = None,
+    teacher: Annotated[
+        Any,
+        Option("A model to label the posts, such as llm:NAME.", "MODEL", "", str, panel=_TEACHER),
+    ] = None,
+    codebook: shared.CodebookFile = None,
+    n: Annotated[
+        int, Option("Distinct posts for the teacher.", "N", "-n", panel=_TEACHER, least=20)
+    ] = DEFAULT_POSTS,
+    yes: shared.Yes = False,
     validation: Annotated[
         Any, Option("Instead of a split of DATA.", "FILE", typed_as=list[Path], panel=_PANEL)
     ] = None,
@@ -56,13 +66,22 @@ def train(
     """Train on files, a DataFrame or records, save the model in `output`, and return it loaded.
 
     The arguments are the options of `senticli train`; `start` is its --from, and `settings` its
-    --set. Without `attrs`, attributes are kept only if they clearly help on validation.
+    --set. Without `attrs`, attributes are kept only if they clearly help on validation. With a
+    `teacher`, the data needs no labels: that model labels `n` of its posts.
     """
     output, listener, options = Path(output), listener or Listener(), read_options(train, reading)
     shortcuts = {"train.lr": None if lr == "auto" else lr, "train.epochs": epochs}
     settings = {**(settings or {}), **{k: v for k, v in shortcuts.items() if v is not None}}
-    named = named_attributes(attrs)
-    wanted = _without_labels(named, [target] if isinstance(target, str) else target)
+    teacher_settings, settings = split_settings(teacher, settings)
+    if teacher is None and (codebook is not None or n != DEFAULT_POSTS):
+        raise UsageError("--codebook and -n go with --teacher. A coded sheet needs neither.")
+    if teacher is not None and (classes or validation is not None):
+        raise UsageError(
+            "--classes and --validation are for labeled data, so leave them out with --teacher.\n"
+            "`senticli eval` scores the student against people's labels."
+        )
+    named, targets = named_attributes(attrs), [target] if isinstance(target, str) else target
+    wanted = _without_labels(named, targets)
     config = TrainingConfig(
         recipe=recipe,
         extractors=tuple(extractors),
@@ -82,7 +101,14 @@ def train(
         raise SenticliError(f"There is no file {vectors}. `senticli embed` makes word vectors.")
     folder.check_model_folder(output, force)
 
-    dataset = read_dataset(data, options, target, classes, readable)
+    provenance = {}
+    if teacher is None:
+        dataset = read_dataset(data, options, target, classes, readable)
+    else:
+        loaded = load(teacher, device, codebook=codebook, settings=teacher_settings)
+        lesson = Lesson(loaded, targets, n, seed, output, force, yes)
+        dataset = lesson.teach(data, options, readable, listener)
+        provenance["teacher"] = lesson.teacher_name
     for note in dataset.notes:
         listener.note(note)
     dataset = usable_posts(dataset, listener)
@@ -100,6 +126,7 @@ def train(
     trained, sweep = best_fit(
         dataset, held_out, config, attrs is None, lr == "auto", listener, checkpoints
     )
+    trained.manifest.provenance = provenance
     files = trained_files(trained, output.resolve().name, dataset.posts, seed, listener)
     if sweep:
         from senticli.training.lr_finder import curves_page

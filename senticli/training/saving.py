@@ -30,7 +30,7 @@ def trained_files(
     manifest.quantized = bool(quantized_names(weights))
     for branch in manifest.branches.values():
         branch.settings = {key: _without_path(value) for key, value in branch.settings.items()}
-    manifest.provenance = {
+    manifest.provenance |= {
         "posts": len(posts),
         "start": trained.start,
         "seed": seed,
