@@ -14,7 +14,7 @@ DATE, LINK, CODE, WORD, SENTENCE = "date", "link", "code", "word", "sentence"
 FORMS = {
     COUNT: r"[0-9]{1,8}(?:\.[0-9]+)?[万亿wk]?\+?",
     NUMBER: r"[0-9]{9,14}(?:\.0)?",  # a user's id, or a Unix time
-    LONG_NUMBER: r"[0-9]{15,}|[0-9](?:\.[0-9]+)?E\+[0-9]+",  # a post's id
+    LONG_NUMBER: r"[0-9]{15,}(?:\.0+)?|[0-9](?:\.[0-9]+)?[Ee]\+[0-9]+",  # a post's id
     DATE: (
         r"(?:[发编][布辑]于 ?)?(?:[0-9]{1,4}[-/.年][0-9]{1,2}[-/.月][0-9]|[0-9]{1,2}月[0-9]{1,2}日"
         r"|[A-Z][a-z]{2} [A-Z][a-z]{2} [ 0-9]?[0-9] )[-+:/. 0-9TZCSAPM日]*(?:来自.*)?"

@@ -276,7 +276,8 @@ def _place(aligner: Aligner, kinds: tuple[str, ...], may_be_split: bool = True) 
         # A row of full length is moved only for its numbers and dates, not for a sentence.
         plain = [WORD if kind == SENTENCE and len(kinds) >= width else kind for kind in kinds]
         in_place, *others = _ways(aligner, plain)
-        if all(in_place.cost < way.cost + _PROOF for way in others):
+        is_lone = len(kinds) - kinds.count(BLANK) < 2  # a remark, or the rest of a broken text
+        if is_lone or all(in_place.cost < way.cost + _PROOF for way in others):
             return None if text < len(kinds) else Placement((), range(0))
     ways = _ways(aligner, kinds)
     least = min(way.cost for way in ways)

@@ -155,14 +155,18 @@ def _recognize(
 
     is_table = suffix(stream.path) in (".csv", ".tsv")
     dialect, width = _columns(splits, is_table or bool(chosen) or hints.of_users)
-    rows = [row for row in splits[dialect].rows if row]
+    split = splits[dialect]
+    rows = headers.table_rows(split.rows, width)
+    width, at = (width, split.rows.index(rows[0])) if rows else (1, 0)
     if width > 1 and (headers.has_header(rows) or (hints.of_users and headers.is_wordy(rows[0]))):
-        return _headed(stream, dialect, splits[dialect], splits[dialect].rows.index(rows[0]))
+        return _headed(stream, dialect, split, at)
     columns = headers.headless_names(stream.name, rows, width, hints)
     plain = width == 1 and not is_table
     if plain and not chosen:
         _refuse_forms(stream.name, text.split(base.newline, 200)[:200])
-    return DelimitedDecoder(stream.name, dialect, Header(columns, None), plain), 0, None
+    titles = headers.titles_above(split.rows, at) if width > 1 else None
+    decoder = DelimitedDecoder(stream.name, dialect, Header(columns, None), plain)
+    return decoder, split.starts[at] if titles else 0, titles
 
 
 def _refuse_forms(name: str, lines: list[str]) -> None:
@@ -224,15 +228,20 @@ def _columns(splits: dict[Dialect, SplitRows], expected: bool) -> tuple[Dialect,
     """Return the delimiter and width that rows without a header agree on, else one column."""
     for dialect in sorted(splits, key=lambda dialect: dialect.delimiter != "\t"):
         rows = [row for row in splits[dialect].rows if row]
-        wide = [row for row in rows if len(row) > 1]
-        if dialect.delimiter == "，" or not wide or len(wide) < 0.9 * len(rows):
+        wide = [row for row in rows if len(row) > 1 and row[0] != "sep="]
+        stray = len(rows) - len(wide)  # such as a title, above what has columns by its looks
+        if (
+            dialect.delimiter == "，"
+            or not wide
+            or stray > max(0.1 * len(rows), min(4, len(wide) / 3))
+        ):
             continue
         width, agreeing = Counter(map(len, wide)).most_common(1)[0]
         numbered = any(
             sum(headers.is_number(row[at]) for row in wide) >= max(1, 0.9 * len(wide) - 1)
             for at in (0, -1)
         )
-        even = agreeing >= 0.9 * len(wide) and (expected or dialect.delimiter == "\t")
+        even = agreeing >= 0.9 * len(wide) - (stray > 0) and (expected or dialect.delimiter == "\t")
         if numbered or even:
             return dialect, width if even else min(map(len, wide))
     return next(iter(splits)), 1

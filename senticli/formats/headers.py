@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from senticli import column_names
-from senticli.cell_kinds import BLANK, CODE, SENTENCE, WORD, is_prose, kind_of
+from senticli.cell_kinds import BLANK, CODE, LONG_NUMBER, SENTENCE, WORD, is_prose, kind_of
 from senticli.errors import NoPostsError, SenticliError, listing
 from senticli.formats.records import Hints
 
@@ -13,7 +13,6 @@ from senticli.formats.records import Hints
 _ABOVE, _TITLES = 15, 4
 
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.:/ E+-]*\s*")
-_WEIBO_ID = re.compile(r"\s*\d{15,19}\s*")
 
 Rows = Sequence[Sequence[Any]]
 
@@ -59,6 +58,13 @@ def find_header(rows: Rows, chosen: str | None) -> int | None:
             if known > 1 and any(map(column_names.is_text, cells)):
                 break
     return best
+
+
+def table_rows(rows: Rows, width: int) -> list[Any]:
+    """Return the rows that show a table's columns: no blank ones, and no titles or remarks."""
+    rows = [row for row in rows if filled(row)]
+    several = [row for row in rows if len(filled(row)) > 1]
+    return several if width > 1 and 2 * len(several) > len(rows) else rows
 
 
 def has_header(rows: Rows) -> bool:
@@ -121,7 +127,7 @@ def headless_names(name: str, rows: Rows, width: int, hints: Hints) -> list[str]
     if int(chosen) >= width:
         raise SenticliError(f"{name} has {width} columns, so --text-column is 0 to {width - 1}.")
     columns = [column_names.unnamed(position) for position in range(width)]
-    if all(_WEIBO_ID.fullmatch(str(row[0])) for row in rows):
+    if 2 * sum(kind_of(row[0]) == LONG_NUMBER for row in rows) > len(rows):
         columns[0] = "id"
     columns[int(chosen)] = "text"
     return columns
@@ -129,6 +135,7 @@ def headless_names(name: str, rows: Rows, width: int, hints: Hints) -> list[str]
 
 def header_notes(columns: list[str], titles: list[str] | None, has_header: bool) -> list[str]:
     """Return what the user should know of how the top of a table was read."""
+    notes = [f"Left out the title above the table: {listing(titles)}"] if titles else []
     if not has_header and len(columns) > 1:
-        return [f"There is no header. The text is in column {columns.index('text')}, from 0."]
-    return [f"Left out the title above the header: {listing(titles)}"] if titles else []
+        notes.append(f"There is no header. The text is in column {columns.index('text')}, from 0.")
+    return notes

@@ -168,6 +168,7 @@ def _header(name: str, top: list[list[Any]], hints: Hints) -> tuple[Header, list
     """Return the header, and its titles unless the rows above it are to be read."""
     rows = [row for row in top if headers.filled(row)]
     width = max(map(len, rows), default=1)
+    rows = headers.table_rows(rows, width)
     at = headers.find_header(top, hints.text_column)
     if at is None and width > 1 and headers.has_header(rows):
         at = top.index(rows[0])

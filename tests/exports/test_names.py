@@ -163,3 +163,10 @@ def test_a_line_for_each_field_is_refused(read):
 def test_replies_inside_a_record_are_pointed_out(read):
     table = read("a.json", [{"content": "好", "replies": [{"content": "同感"}]}])
     assert "under replies" in table.notes.lines()[0]
+
+
+@pytest.mark.parametrize("above", ["```csv\n", "舆情导出,,\n", "sep=,\n", "# 导出于 3 月\n \n"])
+@pytest.mark.parametrize("header", ["", "号,谁,说了啥\n"])
+def test_a_title_above_a_table_without_known_names(read, above, header):
+    rows = "".join(f"{n},路人,{text}\n" for n, text in enumerate(PROSE * 3))
+    assert list(filter(None, read("a.csv", above + header + rows).posts.texts)) == PROSE * 3
