@@ -30,6 +30,7 @@ def _summarize(summaries: list[Summary], seconds: float) -> None:
     for summary in summaries:
         whole.counts.add(summary.counts)
         whole.columns |= summary.columns
+        whole.filled |= summary.filled
         whole.new += summary.new
     counts = whole.counts
     if counts.labeled:

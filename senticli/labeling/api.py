@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -90,7 +91,8 @@ def _label_files(
         jobs.format_of(output)  # a wrong suffix is told before any file is opened
     several = len(files) > 1 or any(path.is_dir() for path in paths)
     protected = jobs.InputFiles(files, input_paths(reading.users))
-    exports = partial(open_exports, paths, reading, _once(labeler.listener))
+    note = _once(labeler.listener)
+    exports = partial(open_exports, paths, reading, note)
 
     def run(job: jobs.Job, source: resuming.Exports, is_last: bool = True) -> Summary:
         if job.output != jobs.STANDARD_OUTPUT:
@@ -99,23 +101,28 @@ def _label_files(
             raise UsageError("--update adds to a file. Name one with -o.")
         return LabelingRun(job, source, labeler)(is_last)
 
+    def job_of(export: Export, output: Path | None) -> tuple[jobs.Job, resuming.Exports]:
+        if not export.archive:
+            return jobs.job_for(export, output, protected), lambda: [export]
+        job = jobs.archive_job(export, output, protected)
+        return job, partial(open_exports, export.archive, reading, note)
+
     if not several:
-        export = next(exports())
-        return run(jobs.job_for(export, output, protected), lambda: [export])
+        return run(*job_of(next(exports()), output))
     if output:
         return run(jobs.merged_job(files, output), exports)
 
     # An interrupted run over many files goes on after those that it finished.
     summaries, finished = [], []
-    for export in exports():
-        job = jobs.job_for(export, None, protected)
+    for file, inside in groupby(exports(), lambda export: export.archive or export.path):
+        job, source = job_of(next(inside), None)
         if not (labeler.options.force or labeler.options.update) and resuming.is_current(
             job, labeler
         ):
             finished.append(job)
             summaries.append(summary_of(job, labeler))
         else:
-            summaries.append(run(job, partial(list, [export]), export.path == files[-1]))
+            summaries.append(run(job, source, file == files[-1]))
     if len(finished) == len(summaries):
         raise resuming.exists_error(finished[0])
     if finished:

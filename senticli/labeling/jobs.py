@@ -99,6 +99,14 @@ def job_for(export: Export, output: Path | None, inputs: InputFiles) -> Job:
     return Job([source], output, format, delimiter)
 
 
+def archive_job(first: Export, output: Path | None, inputs: InputFiles) -> Job:
+    """Return the job that merges the exports of an archive, in the format of its `first`."""
+    archive = first.archive or Path()
+    format = FORMATS[first.reader.format].labeled_as or first.reader.format
+    default = archive.with_name(f"{inputs.own_stem(archive)}.labeled.{format}")
+    return merged_job([archive], output or default)
+
+
 def _stem(path: Path) -> str:
     return (path.with_suffix("") if _is_packed(path) else path).stem
 

@@ -84,7 +84,9 @@ class Labeler:
         with self.workers, ExitStack() as stack:
             if self.model.codebook:
                 posts = (
-                    export.parser.parse(block, self.model.fields).posts(self.model.fields)
+                    export.parser_for(self.model.fields)
+                    .parse(block, self.model.fields)
+                    .posts(self.model.fields)
                     for export in exports
                     for block in export.blocks()
                 )
@@ -159,8 +161,9 @@ class Labeler:
         self._announce(export)
         source = (self.source_field(export), key) if job and job.merged else None
         writer = writer and writer.for_source(export.reader)
+        parser = export.parser_for(self.model.attributes)
         pipeline = Pipeline(
-            export.name, export.parser, options.prefix, options.probabilities, writer, source
+            export.name, parser, options.prefix, options.probabilities, writer, source
         )
         users, columns = export.users(self.model.attributes), self.columns_checksum(export)
         for block in export.blocks(marks[key].position if key in marks else None):
@@ -180,7 +183,7 @@ class Labeler:
         self.listener.progress(f"{origin.name}: {records:,} posts", origin.share or 0, total)
 
     def _announce(self, export: Export) -> None:
-        for note in export.reader.notes:
+        for note in export.notes:
             self.listener.note(f"{export.name}: {note}")
         if export.empty:
             self.listener.note(f"{export.name} holds no records.")
@@ -188,3 +191,5 @@ class Labeler:
             self._announced = export.mapping
             pairs = (k if k == column else f"{k}={column}" for k, column in export.mapping.items())
             self.listener.note(f"Columns: {', '.join(pairs)}")
+            for note in export.parsing_notes():
+                self.listener.note(note)

@@ -43,5 +43,6 @@ def stamp(path: Path) -> list[int] | None:
     """Return a file's size and time, which tell one version from the next without reading it."""
     if not path.is_file():
         return None
-    status = path.stat()
-    return [status.st_size, status.st_mtime_ns]
+    log = path.with_name(f"{path.name}-wal")  # where SQLite keeps a database's newest rows
+    statuses = [file.stat() for file in (path, log) if file.is_file()]
+    return [number for status in statuses for number in (status.st_size, status.st_mtime_ns)]

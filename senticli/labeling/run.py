@@ -20,6 +20,7 @@ from senticli.labeling.meta import read_meta, stamp
 from senticli.labeling.pipeline import LabeledBlock
 from senticli.labeling.spool import Checkpoint, Spool
 from senticli.labeling.summary import LabelCounts, Summary
+from senticli.posts import ATTRIBUTES
 
 _SLOW_SHEET = 50_000  # records
 
@@ -138,6 +139,8 @@ class LabelingRun:
                 for field, column in export.mapping.items()
                 if field not in self._summary.columns
             }
+            if export.mapping.keys() & set(ATTRIBUTES) - self._summary.filled:
+                self._summary.filled |= export.filled_attributes
             if self._job.merged:
                 self._added = {self._labeler.source_field(export): None} | self._added
             else:

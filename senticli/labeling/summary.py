@@ -7,7 +7,6 @@ from typing import Any, Self
 
 from senticli.exports import describe_counts
 from senticli.model import UNANSWERED, ModelInfo
-from senticli.posts import ATTRIBUTES
 
 
 @dataclass
@@ -75,6 +74,7 @@ class Summary:
     new: int = 0  # records that this run labeled; fewer than all after resuming or `--update`
     rejects: Path | None = None
     columns: dict[str, str] = field(default_factory=dict)  # field -> column
+    filled: set[str] = field(default_factory=set)  # the attributes of which the input has values
 
     def notes(self) -> list[str]:
         """Return what the user should know of the labels."""
@@ -92,7 +92,7 @@ class Summary:
                 f"The model reads attributes that the input lacks: {', '.join(lacking)}. "
                 "They count as missing; --map and --users can supply them."
             )
-        unused = [name for name in columns if name in ATTRIBUTES and not attributes]
+        unused = [name for name in columns if name in self.filled and not attributes]
         if optional := [name for name in unused if name in self.model.learned_attributes]:
             lines.append(
                 f"Only the text was read. --attrs all would also use: {', '.join(optional)}."

@@ -1,7 +1,10 @@
 import codecs
 import gzip
 import json
+import sqlite3
 import tempfile
+import zipfile
+from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -226,3 +229,36 @@ def test_every_sample_export_is_labeled_whole(shared, label, read):
             for suffix in ("jsonl", "xlsx", "parquet"):
                 label(shared / "exports" / name, "-o", f"out.{suffix}", "--force")
                 assert len(read(f"out.{suffix}")) == expected["records"], name
+
+
+def test_an_archive_gives_one_output_that_report_reads(label, cli, read):
+    with zipfile.ZipFile("crawl.zip", "w") as archive:
+        archive.writestr("u/7.csv", "id,bid,正文\n1,A,真好\n")
+        archive.writestr("u/more.jsonl", '{"id": 2, "text": "太差了"}\n')
+    label("crawl.zip")
+    sources = [row["source_file"] for row in read("crawl.labeled.csv")]
+    assert sources == ["crawl.zip/u/7.csv", "crawl.zip/u/more.jsonl"]
+    assert senticli.report("crawl.labeled.csv").counts.counted == 2
+
+
+def test_a_database_that_a_crawler_still_writes_to(label, read):
+    with closing(sqlite3.connect("a.db", isolation_level=None)) as crawler:
+        crawler.executescript("PRAGMA journal_mode = WAL; CREATE TABLE posts (content, likes)")
+        for count, text in enumerate(["真好", "太差了"], 1):
+            crawler.execute("INSERT INTO posts VALUES (?, 1)", [text])
+            label("a.db", "--update")
+            assert len(read("a.labeled.csv")) == count
+
+
+def test_label_names_the_way_out_when_many_times_do_not_parse(label):
+    Path("a.csv").write_text("发布时间,正文\n昨天 12:25,真好\n10月01日 23:58,太差了\n", "utf-8")
+    assert "--crawled" in label("a.csv").err
+    assert "--crawled" not in label("a.csv", "--force", "--crawled", "2022-01-03 10:00").err
+    page = senticli.report("a.labeled.csv", since="2022-01-01")
+    assert (page.counts.counted, page.counts.outside) == (1, 1)
+
+
+def test_only_attributes_with_values_are_suggested(cli):
+    Path("a.csv").write_text("uid,text\n7,真好\n", "utf-8")
+    Path("u.csv").write_text("uid,gender,birthday\n7,f,\n", "utf-8")
+    assert "also use: gender." in cli("label", "a.csv", "--users", "u.csv").err
