@@ -16,6 +16,13 @@ class Text:
 
 
 @dataclass
+class Bullets:
+    """A list of findings, each a sentence or two."""
+
+    items: Sequence[str]
+
+
+@dataclass
 class Card:
     """A headline figure."""
 
@@ -31,6 +38,7 @@ class Chart:
 
     figure: Figure
     title: str = ""
+    note: str = ""  # what a reader must know to read it; a saved chart keeps it
 
 
 @dataclass
@@ -43,7 +51,8 @@ class Table:
     formats: Sequence[str] = ()  # a format spec per column, such as ".1%", for its numbers
     left: int = 1  # the columns after these are aligned right
     muted: Collection[int] = ()  # rows to play down
-    folded: bool = False  # hidden until its title is clicked
+    folded: bool = False  # hidden until its title is clicked; on paper, in the appendix
+    total: int | None = None  # the number of rows, if these are only the first ones
 
     def cells(self, row: Sequence[Any]) -> list[str]:
         """Return a row as it is shown."""
@@ -86,6 +95,7 @@ class Section:
 
     title: str
     elements: Sequence["Element"]
+    folded: bool = False  # neither shown nor printed until its title is clicked
 
 
-Element = Text | Card | Chart | Table | Tags | Quotes | Grid | Section
+Element = Text | Bullets | Card | Chart | Table | Tags | Quotes | Grid | Section

@@ -10,20 +10,27 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from senticli import __version__
 from senticli.pages.elements import Section
+from senticli.pages.palette import DARK
 
 _MOST_ROWS = 400  # of a table; more would only make the page heavy
 
 _WORDS = {
     "en": {
         "code": "en",
-        "download": "Download SVG",
+        "download": "Save as",
+        "appendix": "Appendix: tables",
+        "unprinted": "Too long to print, and in the HTML file only: ",
+        "semicolon": "; ",
         "numbers": "Table: ",
         "cut": "These are the first {:,} of {:,} rows.",
         "made": "Made with",
     },
     "zh": {
         "code": "zh-CN",
-        "download": "下载 SVG",
+        "download": "保存为",
+        "appendix": "附录：数据表",
+        "unprinted": "以下数据表较长，未予打印，请见网页版：",
+        "semicolon": "；",
         "numbers": "数据表：",
         "cut": "此处只列出前 {:,} 行，共 {:,} 行。",
         "made": "生成工具：",
@@ -48,6 +55,7 @@ def render(title: str, sections: Sequence[Section], *, subtitle: str = "", lang:
         sections=sections,
         words=_WORDS[lang],
         most_rows=_MOST_ROWS,
+        dark=DARK,
         version=__version__,
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )

@@ -7,7 +7,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
-INK, FAINT, RULE = "#1d2733", "#5d6875", "#e4e7eb"
+INK, FAINT, RULE, SHADE, PAPER = "#1d2733", "#5d6875", "#e4e7eb", "#f4f5f7", "#ffffff"
+
+#: What replaces a chart's colors in dark mode. The others are legible on both grounds.
+DARK = {
+    INK: "#e3e8ee",
+    FAINT: "#a3aebb",
+    RULE: "#343e4a",
+    SHADE: "#252d37",
+    PAPER: "#1b222b",
+    "#1c3557": "#5675ad",
+    "#b23a2f": "#cf4f43",
+    "#7a5aa6": "#8d6cbd",
+    "#8a6242": "#9c714d",
+    "#2b7bba": "#5b9fd4",
+}
 
 
 @dataclass(frozen=True)
@@ -23,16 +37,16 @@ class Look:
 
 
 LOOKS = {
-    "blue": Look("#5b9fd4", "#2b7bba", INK, "", "10px,3px", "circle"),
+    "blue": Look("#5b9fd4", "#2b7bba", "black", "", "10px,3px", "circle"),
     "red": Look("#b23a2f", "#b23a2f", "white", "", "solid", "triangle-down"),
-    "amber": Look("#f0b840", "#c4880a", INK, ".", "dash", "triangle-up"),
+    "amber": Look("#f0b840", "#c4880a", "black", ".", "dash", "triangle-up"),
     "navy": Look("#1c3557", "#1c3557", "white", "", "dashdot", "square"),
-    "teal": Look("#6cc0b0", "#1d8a78", INK, "\\", "4px,4px", "star"),
+    "teal": Look("#6cc0b0", "#1d8a78", "black", "\\", "4px,4px", "star"),
     "purple": Look("#7a5aa6", "#7a5aa6", "white", "/", "2px,5px", "x"),
-    "gray": Look("#d5d9df", "#7f8995", INK, "", "dot", "diamond"),
+    "gray": Look("#d5d9df", "#7f8995", "black", "", "dot", "diamond"),
     "brown": Look("#8a6242", "#8a6242", "white", "x", "longdashdot", "cross"),
-    "pink": Look("#e8a3c0", "#c2588a", INK, "-", "dash", "pentagon"),
-    "olive": Look("#b3bd62", "#78822a", INK, "|", "dashdot", "hourglass"),
+    "pink": Look("#e8a3c0", "#c2588a", "black", "-", "dash", "pentagon"),
+    "olive": Look("#b3bd62", "#78822a", "black", "|", "dashdot", "hourglass"),
 }
 
 #: Classes that readers expect in a certain color.
