@@ -1,20 +1,22 @@
 """The report's section on words and posts: what sets each class apart, and what was shared most."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
+from itertools import chain
 from statistics import median
+from typing import Any
 
 import numpy as np
 
-from senticli.model import Preparation
 from senticli.pages import looks
 from senticli.pages.elements import Element, Grid, Quotes, Section, Table, Tags, Text
-from senticli.posts import Posts
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, Reservoir
 from senticli.reporting.privacy import NICKNAME, quotable
+from senticli.reporting.sample_texts import SampleText, sample_texts
 from senticli.reporting.wording import Wording
 
 _MOST_WORDS, _MOST_POSTS = 15, 3
@@ -22,21 +24,12 @@ _FEWEST_POSTS = 3  # with a word; it also keeps out a name that one post drops
 _LEAST_SCORE = 1.96
 _LEAST_RATIO = 2  # or common words would win on a slight difference
 _PRIOR_POSTS = 20
-_MOST_SHARED = 8
+_MOST_SHARED = 5
+_SHORTLIST = 200  # posts, from which the typical ones are picked
 _LONGEST_QUOTE = 240
 _QUOTABLE = range(8, 161)  # characters
 
-#: They differ between classes as grammar does, and tell a reader nothing.
-_FUNCTION_WORDS = frozenset(
-    """
-    我们 你们 他们 她们 自己 这个 那个 这些 那些 这样 那样 这么 那么 这种 一个 一下 一些 就是 还是
-    也是 都是 但是 可是 而且 因为 所以 如果 然后 或者 以及 已经 可以 的话 时候 其中 对于 关于 进行
-    真的 真是 什么 怎么 为什么 如何 没有 不是 是不是 不能 不会 只是 只能 这是 还有 现在 目前 今天
-    知道 觉得 看到 看着 表示 出来 起来 人家 大家 这里 一起 一样 一定 应该 可能 其实 有点 最后 直接
-    the an and or but of to in on at for with from by as is are was were be been am it its this
-    that these those you your we our they their he she his her me my have has had do does did
-    """.split()  # noqa: SIM905
-)
+_Member = tuple[SampleText, LabeledPost]
 
 
 @dataclass
@@ -57,32 +50,31 @@ class ClassExamples:
     typical: list[LabeledPost]
 
 
-def find_examples(
-    sample: Sequence[LabeledPost], targets: dict[str, list[str]]
-) -> dict[str, dict[str, ClassExamples]]:
-    """Return each class's examples, by target. A text that many people copied counts once."""
-    posts = {quotable(post): post for post in sample}
-    split = Preparation(chinese=False)(Posts(list(posts))).words  # Latin words stay whole
-    words = [set(filter(_is_word, post)) for post in split]
-    everywhere = Counter(word for post in words for word in post)
-    by_class: dict[str, dict[str, ClassExamples]] = {target: {} for target in targets}
-    for target, classes in targets.items():
-        for name in classes:
-            members = [
-                (text, post, found)
-                for (text, post), found in zip(posts.items(), words, strict=True)
-                if post.labels[target] == name
-            ]
-            inside = Counter(word for _, _, found in members for word in found)
-            keywords = _keywords(inside, len(members), everywhere, len(posts))
-            by_class[target][name] = ClassExamples(
-                keywords[:_MOST_WORDS], _typical_posts(members, keywords, target)
-            )
-    return by_class
+def contrast(
+    sample: Sequence[LabeledPost], group_of: Callable[[LabeledPost], Hashable], target: str
+) -> dict[Any, ClassExamples]:
+    """Return the examples of each group but None. A text that many copied counts once in each."""
+    members: dict[Any, list[_Member]] = defaultdict(list)
+    for text in sample_texts(sample):
+        for group, post in {group_of(post): post for post in text.posts}.items():
+            members[group].append((text, post))
+    members.pop(None, None)
+    inside = {group: _tally(text.words for text, _ in own) for group, own in members.items()}
+    everywhere, total = sum(inside.values(), Counter[str]()), sum(map(len, members.values()))
+    found = {}
+    for group, own in members.items():
+        keywords = _keywords(inside[group], len(own), everywhere, total)
+        found[group] = ClassExamples(keywords[:_MOST_WORDS], _typical_posts(own, keywords, target))
+    return found
 
 
-def _is_word(word: str) -> bool:
-    return len(word) > 1 and word not in _FUNCTION_WORDS and any(map(str.isalpha, word))
+def distinctive(inside: Sequence[set[str]], everywhere: Sequence[set[str]]) -> list[Keyword]:
+    """Return the tokens that set some posts apart from all, given each post's, the best first."""
+    return _keywords(_tally(inside), len(inside), _tally(everywhere), len(everywhere))
+
+
+def _tally(posts: Iterable[set[str]]) -> Counter[str]:
+    return Counter(chain.from_iterable(posts))
 
 
 def _keywords(
@@ -104,20 +96,19 @@ def _keywords(
 
 
 def _typical_posts(
-    members: list[tuple[str, LabeledPost, set[str]]], keywords: list[Keyword], target: str
+    members: list[_Member], keywords: list[Keyword], target: str
 ) -> list[LabeledPost]:
     """Return confidently labeled posts that are rich in keywords, each in other ones."""
-    members = [member for member in members if len(member[0]) in _QUOTABLE] or members
-    if not members:
-        return []
-    bar = median(post.confidence[target] for _, post, _ in members)
-    pool = [(post, words) for _, post, words in members if not post.confidence[target] < bar]
+    members = [(text, post) for text, post in members if len(text.text) in _QUOTABLE] or members
+    bar = median(post.confidence[target] for _, post in members)
+    pool = [(post, text.words) for text, post in members if not post.confidence[target] < bar]
     scores = {word.word: word.score for word in keywords}
 
     def richness(row: int) -> float:
         words = pool[row][1]
         return math.fsum(scores.get(word, 0) for word in words) / (len(words) + 5)
 
+    pool = [pool[row] for row in nlargest(_SHORTLIST, range(len(pool)), key=richness)]
     chosen: list[LabeledPost] = []
     while pool and len(chosen) < _MOST_POSTS:
         post, words = pool.pop(max(range(len(pool)), key=richness))
@@ -143,7 +134,9 @@ class WordsAndPosts(Analysis):
     def section(self, findings: Findings, say: Wording) -> Section:
         """Return the keywords and typical posts of each target, and the most-shared posts."""
         elements: list[Element] = [Text(say("voices_note", posts=len(findings.sample)), "note")]
-        for target, by_class in find_examples(findings.sample, findings.targets).items():
+        for target, classes in findings.targets.items():
+            found = contrast(findings.sample, lambda post: post.labels[target], target)  # noqa: B023
+            by_class = {name: found.get(name, ClassExamples([], [])) for name in classes}
             heading = say.heading(target)
             typical = [
                 Quotes(
@@ -195,14 +188,15 @@ def _words(by_class: dict[str, ClassExamples], heading: str, say: Wording) -> It
 
 def _typical(post: LabeledPost, target: str, say: Wording) -> tuple[str, str]:
     confidence = post.confidence[target]
-    return _quoted(post), "" if math.isnan(confidence) else say("confidence", confidence=confidence)
+    return quoted(post), "" if math.isnan(confidence) else say("confidence", confidence=confidence)
 
 
 def _shared(post: LabeledPost, say: Wording) -> tuple[str, str]:
     reposts = say("reposts", reposts=post.attributes["reposts"])
-    return _quoted(post), " · ".join([reposts, *map(say.term, post.labels.values())])
+    return quoted(post), " · ".join([reposts, *map(say.term, post.labels.values())])
 
 
-def _quoted(post: LabeledPost) -> str:
+def quoted(post: LabeledPost) -> str:
+    """Return a post's text as the page shows it: masked, and cut if it is long."""
     text = quotable(post)
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"

@@ -3,10 +3,7 @@
 import re
 
 from senticli.reporting.labeled_posts import LabeledPost
-from senticli.text import masked
-
-#: Asked of the reader like an attribute, only so that it can be kept off the page.
-NICKNAME = "nickname"
+from senticli.text import NICKNAME, masked, without_names
 
 #: Columns that hold who wrote a post or lead to it, beside those that the reader takes for that.
 _PERSONAL = re.compile(
@@ -21,11 +18,7 @@ _PERSONAL = re.compile(
 
 def quotable(post: LabeledPost) -> str:
     """Return a post's masked text, also without the name that its author may have signed."""
-    text = masked(post.text)
-    for name in (post.attributes.get(NICKNAME), post.author):
-        if name and len(name) > 1 and not name.isdecimal():
-            text = text.replace(name, "…")
-    return text
+    return without_names(masked(post.text), (post.attributes.get(NICKNAME), post.author))
 
 
 def is_personal(column: str) -> bool:
