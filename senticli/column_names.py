@@ -188,6 +188,7 @@ class Meaning(NamedTuple):
     rank: tuple[bool, int]  # lower for a better source
 
 
+@lru_cache(4096)
 def fold_name(name: str) -> str:
     """Return a column's name without case, separators, or a unit in brackets."""
     name = normalize("NFKC", name).casefold().strip("\ufeff\u200b \t\r\n")
@@ -232,6 +233,7 @@ def fields_of(name: str) -> set[str]:
     return {meaning.field for meaning in meanings(name)}
 
 
+@lru_cache(4096)
 def is_text(name: str) -> bool:
     """Return whether a column of this name may hold the text."""
     return not fields_of(name).isdisjoint({"text", "maybe text"})
@@ -247,6 +249,7 @@ def is_whole_text(name: str) -> bool:
     return re.fullmatch(f"{_POST}?{_WHOLE_TEXT}", fold_name(name)) is not None
 
 
+@lru_cache(4096)
 def is_known(name: str) -> bool:
     """Return whether this is the name of any field, or of labels."""
     return bool(meanings(name)) or is_label(name) or fold_name(name) in ("title", "desc")

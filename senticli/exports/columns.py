@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from senticli import cell_kinds, column_names
@@ -31,7 +31,7 @@ SHOWN_AS = {"birthday": "age", "nickname": "author"}
 
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
 _ADDRESS = re.compile(r"[\d*]+(\.[\d*]+){3}|https?:")
-_CHECKED = 100  # values of a column
+_CHECKED = 20  # values of a column
 
 
 class NoSuchTextError(NoPostsError, UsageError):
@@ -181,7 +181,7 @@ class _NamedColumns:
         about_post = self.owned_by("post", "text", "nickname", "time")
         if not (self.of_comments and about_post) or self._merged:
             return False
-        rows = list(zip(self.sample[about_post[0]], self.sample[column], strict=False))[:_CHECKED]
+        rows = list(zip(self.sample[about_post[0]], self.sample[column], strict=False))
         pairs = [(one[1], other[1]) for one, other in pairwise(rows) if one[0] == other[0]]
         is_constant = len(pairs) > 1 and all(one == other for one, other in pairs)
         return is_constant and any(cell_value(one) not in ("", "0") for one, _ in pairs)
@@ -191,7 +191,7 @@ class _NamedColumns:
 
 
 def _mostly(test: Callable[[Any], Any], cells: Sequence[Any]) -> bool:
-    results = [bool(test(cell)) for cell in cells[:_CHECKED] if cell_value(cell)]
+    results = [bool(test(cell)) for cell in islice(filter(cell_value, cells), _CHECKED)]
     return 2 * sum(results) > len(results)
 
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 import msgspec
 
@@ -26,6 +27,9 @@ _GAP = re.compile(rb"(?:[\s,:]++|" + UTF8_BOM + rb")*+")
 _SCALAR = re.compile(STRING + b"|" + REMARK + rb'|[^\s,:"\[\]{}]++', re.DOTALL)
 _OPENING = re.compile(rb"\{\s*" + STRING)
 _MEMBER = re.compile(rb"(%b)\s*:\s*(?=\S)" % STRING)
+#: A comma before a key that may be an id, or that holds an object.
+_NEXT_MEMBER = re.compile(rb',(?=\s*"(?:[0-9]+"|\w+"\s*:\s*\{))')
+_MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _ELEMENTS = msgspec.json.Decoder(list[msgspec.Raw])
 
 
@@ -45,6 +49,15 @@ def _value_end(data: bytes, at: int) -> int | None:
         if not depth:
             return at
     return None
+
+
+def _is_unfinished(data: bytes) -> bool:
+    """Return whether all of it is the valid start of one value. That is quick to find out."""
+    try:
+        msgspec.json.decode(data, type=msgspec.Raw)
+    except (ValueError, RecursionError) as error:
+        return "truncated" in str(error)
+    return False
 
 
 def split_values(data: bytes) -> list[bytes]:
@@ -133,35 +146,48 @@ class Scanner:
         number = len(self._outline)
         own = self._outline[number] = {}
         around = around | self._earlier().get(number, {})
-        members: list[bytes] = []
-        size, line = 0, self._line
         self._take(1)
-        while True:
-            is_end = self._next() in b"]}"
-            key = b"" if is_end else self._take(self._whole_length())
-            is_large = not is_end and (
-                self._is_document() or (self._next() == b"[" and self._is_large())
-            )
-            if members and (is_end or is_large or size > _BLOCK):
-                yield Block(
-                    b"{%b}" % b", ".join(members), line, context=Place(around | own, is_part=True)
-                )
-                members, size, line = [], 0, self._line
-            if is_end:
+        while self._next() not in b"]}":
+            line, members = self._line, self._guessed_members()
+            if members is None:
+                key = self._take(self._whole_length())
+                if self._is_document() or (self._next() == b"[" and self._is_large()):
+                    is_aside = key.strip(b'"').decode(errors="replace") in json_pages.ASIDES
+                    inner = self._container(around | own, depth + 1)
+                    yield from (block for block in inner if not is_aside)
+                    continue
+                value = self._take(self._whole_length()) if self._next() else b""
+                members = b"%b: %b%b" % (key, value, self._take(self._small_members()))
+            part = b"{%b}" % members
+            with suppress(ValueError, RecursionError):
+                found = _MEMBERS.decode(part)
+                names = found.keys() & {*json_pages.SHARED_AUTHORS, "includes"}
+                own |= json_pages.surroundings({key: load_json(bytes(found[key])) for key in names})
+            yield Block(part, line, context=Place(around | own, is_part=True))
+        self._take(1)
+
+    def _guessed_members(self) -> bytes | None:
+        """Take a block of an object's members, if one of the first few places cuts cleanly."""
+        self._fill(2 * _BLOCK)
+        size = min(_BLOCK, self._ahead() // 2)
+        for cut in islice(
+            _NEXT_MEMBER.finditer(self._data, self._at + size, self._at + 2 * _BLOCK), 8
+        ):
+            with suppress(ValueError, RecursionError):
+                _MEMBERS.decode(b"{%b}" % self._data[self._at : cut.start()])
+                return self._take(cut.start() - self._at)
+        return None
+
+    def _small_members(self) -> int:
+        """Return the length of the members that follow and end within a block."""
+        self._fill(_BLOCK)
+        data, length = self._data[self._at : self._at + _BLOCK], 0
+        while member := _MEMBER.match(data, _skip_gap(data, length)):
+            end = _value_end(data, member.end())
+            if end is None or end == len(data):
                 break
-            name = key.strip(b'"').decode(errors="replace")
-            if is_large:
-                inner = self._container(around | own, depth + 1)
-                yield from (block for block in inner if name not in json_pages.ASIDES)
-                continue
-            members.append(
-                b"%b: %b" % (key, self._take(self._whole_length()) if self._next() else b"")
-            )
-            size += len(members[-1])
-            if name in (*json_pages.SHARED_AUTHORS, "includes"):
-                with suppress(ValueError):
-                    own |= json_pages.surroundings(load_json(b"{%b}" % members[-1]))
-        self._take(1)
+            length = end
+        return length
 
     def _container(self, around: json_pages.Object, depth: int) -> Iterator[Block]:
         if self._next() == b"{":
@@ -219,7 +245,8 @@ class Scanner:
     def _length(self, most: int) -> int | None:
         for size in (4096, _WHOLE, most):
             self._fill(size + 1)
-            end = _value_end(self._data[self._at : self._at + size + 1], 0)
+            data = self._data[self._at : self._at + size + 1]
+            end = None if _is_unfinished(data) else _value_end(data, 0)
             if end and end <= size:
                 return end
         return None

@@ -6,6 +6,8 @@ how many fields a file's posts have, which tells them from the buttons and tabs 
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from senticli import column_names
@@ -19,6 +21,7 @@ SHARED_AUTHORS = ("user", "author")
 
 _ERRORS = {"error", "errors", "error_code", "errno"}
 _DEPTH = 20
+_MOST_KEYS = 200
 _ENOUGH_MARKS = 2
 
 Object = dict[str, Any]
@@ -48,17 +51,37 @@ def text_key(value: Any, chosen: str | None) -> str | None:
     """Return the key of an object that holds a text, if it has one."""
     if not isinstance(value, dict):
         return None
-    if chosen:
-        wanted = column_names.fold_name(chosen.rpartition(".")[2])
-        keys = [key for key in value if key == chosen or column_names.fold_name(key) == wanted]
-    else:
-        keys = sorted(
-            filter(column_names.is_text, value), key=column_names.is_sure_text, reverse=True
-        )
-        keys += ["desc"] if column_names.is_note(value) else []
     if isinstance(value.get("content"), dict) and text_key(value["content"], chosen) == "message":
         return "content"  # Bilibili's replies
+    keys = _text_keys(_names(value), chosen)
     return next((key for key in keys if isinstance(value[key], str)), None)
+
+
+def _names(value: Object) -> tuple[str, ...]:
+    """Return an object's keys. Where it has hundreds, those of its objects are ids."""
+    if len(value) < _MOST_KEYS:
+        return tuple(value)
+    return tuple(key for key, item in value.items() if not isinstance(item, dict))[:_MOST_KEYS]
+
+
+@lru_cache(256)
+def _text_keys(names: tuple[str, ...], chosen: str | None) -> list[str]:
+    """Return the keys that may hold a text, the surest first."""
+    if chosen:
+        wanted = column_names.fold_name(chosen.rpartition(".")[2])
+        return [key for key in names if key == chosen or column_names.fold_name(key) == wanted]
+    keys = sorted(filter(column_names.is_text, names), key=column_names.is_sure_text, reverse=True)
+    return [*keys, "desc"] if column_names.is_note(names) else keys
+
+
+@lru_cache(256)
+def _known_keys(names: tuple[str, ...]) -> list[str]:
+    return list(filter(column_names.is_known, names))
+
+
+@lru_cache(256)
+def _has_id(names: tuple[str, ...]) -> bool:
+    return any("id" in column_names.fields_of(name) for name in names)
 
 
 def is_own_post(value: Any, chosen: str | None) -> bool:
@@ -87,7 +110,7 @@ def find_shape(values: list[Any], chosen: str | None) -> PostShape:
 
 def _marks(value: Object, chosen: str | None) -> list[str]:
     text = text_key(value, chosen)
-    return [key for key in value if key != text and column_names.is_known(key)]
+    return [key for key in _known_keys(_names(value)) if key != text]
 
 
 def _is_keyed_by_id(value: Object, chosen: str | None) -> bool:
@@ -103,7 +126,7 @@ def _listed_texts(value: Any, chosen: str | None, listed: bool, depth: int) -> I
         for item in value[:50]:
             yield from _listed_texts(item, chosen, True, depth - 1)
     elif isinstance(value, dict) and depth:
-        first = dict(list(value.items())[:200])
+        first = dict(islice(value.items(), _MOST_KEYS))
         listed = listed or _is_keyed_by_id(first, chosen)
         for key, item in first.items():
             if key.isdecimal() and len(key) > 3 and kind_of(item) == SENTENCE:
@@ -151,7 +174,7 @@ def _visit(
         for key, item in value.items():
             if key.isdecimal() and isinstance(item, str) and not shape.marks:
                 page.posts.append({"id": key, "text": item})
-            elif by_id and text_key(item, shape.chosen) and "id" not in _fields(item):
+            elif by_id and text_key(item, shape.chosen) and not _has_id(_names(item)):
                 _visit(page, {"id": key} | item, shape, inner, True, depth - 1)
             elif key not in ASIDES and key not in SHARED_AUTHORS and isinstance(item, dict | list):
                 _visit(page, item, shape, inner, by_id, depth - 1)
@@ -165,10 +188,6 @@ def _visit(
         _has_sentence(value) and (listed or text_key(value, shape.chosen))
     ):
         page.strays.append(value)
-
-
-def _fields(value: Object) -> set[str]:
-    return set().union(*map(column_names.fields_of, value))
 
 
 def _has_sentence(value: Any) -> bool:

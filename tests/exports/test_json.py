@@ -194,6 +194,15 @@ def test_pages_of_every_kind_are_accounted_for(read):
 
 
 @pytest.mark.parametrize("large", [False, True])
+def test_many_members_before_the_posts(read, monkeypatch, large):
+    if large:
+        monkeypatch.setattr("senticli.formats.json_documents._WHOLE", 300)
+        monkeypatch.setattr("senticli.formats.json_documents._BLOCK", 300)
+    document = {f"key_{letter}": 1 for letter in "abcdefghijklmnop"} | {"list": POSTS}
+    assert read("a.json", document).posts.texts == TEXTS
+
+
+@pytest.mark.parametrize("large", [False, True])
 def test_an_object_keyed_by_id(read, request, large):
     if large:
         request.getfixturevalue("small_blocks")
