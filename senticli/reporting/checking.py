@@ -195,7 +195,7 @@ def _cross_fit(agreement: Agreement, target: str, model: Model, others: list[str
     """Put in out-of-fold predictions for the posts that a model learned from, or refuse it."""
     texts = [post.text for post in agreement.posts]
     probabilities = model.out_of_fold(texts)[target]
-    has_fold = probabilities.any(axis=1)
+    has_fold = probabilities.sum(axis=1) > 0
     if _learned_from(model, list(compress(texts, ~has_fold)), others):
         raise _trained_on(model, texts)
     # A text that is on the sheet twice would be learned without either row, and its copies among

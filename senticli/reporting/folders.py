@@ -24,7 +24,11 @@ Outputs = Mapping[Path, dict[str, Any]]
 def labeled_in(folder: Path) -> list[Path]:
     """Return the labeled files in a folder and below it."""
     files = sorted(file for file in folder.rglob("*") if suffix(file) in SUFFIXES)
-    named = (file for file in files if file.name.partition(".labeled")[2] in SUFFIXES)
+    parts = ((file, *file.name.partition(".labeled")) for file in files)
+    # A teacher's labels are of a sample, which `train --teacher` leaves beside the model.
+    named = (
+        file for file, stem, _, end in parts if end in SUFFIXES and not stem.endswith(".teacher")
+    )
     return sorted({*named, *(file for file in files if meta_path(file).is_file())})
 
 
@@ -33,7 +37,7 @@ def refuse_unlabeled(folder: Path, outputs: Outputs) -> None:
     if missed := [str(path.relative_to(folder)) for path in _unlabeled(folder, outputs)]:
         raise SenticliError(
             f"Exports in {folder} that are not labeled ({len(missed):,}): "
-            f"{listing(missed, most=5)}.\n"
+            f"{listing(missed, None, most=5)}.\n"
             f"Run `senticli label {folder}` to label the rest, or name the labeled files."
         )
 
@@ -59,16 +63,16 @@ def _unlabeled(folder: Path, outputs: Outputs) -> list[Path]:
     chosen, column = meta.get("options", {}), meta.get("columns", {}).get("text")
     users = chosen.get("users") and PureWindowsPath(chosen["users"]).name
     options = ReadOptions(chosen.get("text_column"), chosen.get("map"), sheet=chosen.get("sheet"))
-    missed = []
+    missed = set()
     try:
         for export in open_exports([folder], options):
-            if export.path in left and _holds_posts(export, column):
-                missed.append(export.path)
+            if (source := export.archive or export.path) in left and _holds_posts(export, column):
+                missed.add(source)
     except SenticliError:  # `label` stops here too, so judge the others one by one
-        for file in left.difference(missed):
+        for file in left - missed:
             with suppress(SenticliError):
                 if _holds_posts(Export(file, options), column):
-                    missed.append(file)
+                    missed.add(file)
     return sorted(file for file in missed if file.name != users)
 
 
@@ -90,7 +94,7 @@ def _holds_posts(export: Export, text_column: str | None) -> bool:
 
 
 def _is_reports_tables(path: Path | None) -> bool:
-    if not path or path.suffix != ".xlsx":
+    if not path or path.suffix != ".xlsx" or not path.is_file():
         return False
     with CalamineWorkbook.from_path(path) as workbook:
         return workbook.sheet_names[0] in [Wording(lang)("contents") for lang in LANGUAGES]

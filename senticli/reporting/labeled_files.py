@@ -107,7 +107,7 @@ class LabeledFiles:
         #: The outputs whose inputs are in other outputs too. All their records are duplicates.
         self.repeats = repeated_outputs(self._metas)
         if self.repeats:
-            names = listing((path.name for path in self.repeats), most=3)
+            names = listing((path.name for path in self.repeats), None, most=3)
             self.notes.append(
                 f"An input was labeled twice, so these hold only duplicates: {names}."
             )

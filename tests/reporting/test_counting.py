@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -249,8 +250,10 @@ def folder(cli, tmp_path):
 
 
 def test_a_folder_with_unlabeled_exports_is_refused(cli, folder):
+    with zipfile.ZipFile(folder / "c.zip", "w") as archive:
+        archive.writestr("c.csv", "正文\n真不错\n")  # which `label` leaves out beside other files
     error = cli("report", folder, status=1).err
-    assert "not labeled (2)" in error and "b.csv" in error and "deep" in error
+    assert "not labeled (2): b.csv, deep" in error
     cli("label", "crawl")
     assert senticli.report(folder).counts.counted == 9
 
@@ -260,6 +263,7 @@ def test_a_merged_output_covers_its_inputs_and_our_own_files_are_no_exports(cli,
     (folder / "codebook.csv").write_text(
         "target,class,definition\nx,a,这是很长的一句定义\n", "utf-8"
     )
+    (folder / "mine.teacher.labeled.csv").write_text("text,pred_x\n好,a\n", "utf-8")
     senticli.sample(folder, folder / "sheet.xlsx")
     senticli.report(folder, tables=folder / "tables.xlsx")
     counts = senticli.report(folder.rename(folder.with_name("moved"))).counts
