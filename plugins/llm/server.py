@@ -170,7 +170,7 @@ class Server:
         return {key: value for key, value in fields.items() if key not in self._declined}
 
     def _wait_for_connection(self, error: openai.APIConnectionError, started: float) -> None:
-        self._throttle.failed(started, 0)
+        self._throttle.failed(started)
         if self._throttle.failures >= (_MOST_FAILURES if self._has_answered else _MOST_UNREACHED):
             advice = "Check OPENAI_BASE_URL and that the server runs"
             if isinstance(error, openai.APITimeoutError):
@@ -191,7 +191,8 @@ class Server:
             return Reply()
         if status in (408, 409, 429) or status >= 500:
             asked = error.response.headers.get("retry-after", "")
-            self._throttle.failed(started, float(asked) if re.fullmatch(r"\d+\.?\d*", asked) else 0)
+            seconds = float(asked) if re.fullmatch(r"\d+\.?\d*", asked) else 0
+            self._throttle.failed(started, seconds, too_fast=status == 429)
             if self._throttle.failures < _MOST_FAILURES:
                 return None
             raise self._status_error(error, "Wait a while, or lower --set llm.parallel=N") from None

@@ -5,12 +5,14 @@ import time
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0  # seconds
 _LONGEST_ASKED_PAUSE = 300.0
-_FIRST_GAP, _LONGEST_GAP = 0.05, 20.0  # seconds between two requests, after a failure
-_RECOVERY = 0.9  # of the gap, with each reply
+
+#: Seconds between two requests, once the server has said "too fast". Pauses meet a lower rate.
+_FIRST_GAP, _LONGEST_GAP = 0.05, 1.0
+_SLOWDOWN, _RECOVERY = 1.5, 0.95  # of the gap, with each such failure and with each reply
 
 
 class Throttle:
-    """Spaces requests out. A failure pauses all of them and halves the pace; replies restore it."""
+    """Spaces requests out. A failure pauses all of them, for longer if it is repeated."""
 
     def __init__(self, per_minute: float | None) -> None:
         self._least_gap = self._gap = 60 / per_minute if per_minute else 0.0
@@ -35,13 +37,13 @@ class Throttle:
         with self._lock:
             self.failures, self._gap = 0, max(self._gap * _RECOVERY, self._least_gap)
 
-    def failed(self, started: float, retry_after: float) -> None:
-        """Slow down, but only once for all the requests that were in flight together."""
+    def failed(self, started: float, retry_after: float = 0, too_fast: bool = False) -> None:
+        """Pause, but only once for all the requests that were in flight together."""
         with self._lock:
             now, pause = time.monotonic(), min(retry_after, _LONGEST_ASKED_PAUSE)
             if started >= self._slowed_at:
                 pause = max(pause, min(FIRST_PAUSE * 2**self.failures, LONGEST_PAUSE))
-                if not self.failures:  # an outage says nothing more about the rate
-                    self._gap = max(min(2 * self._gap, _LONGEST_GAP), _FIRST_GAP, self._least_gap)
+                if too_fast:
+                    self._gap = max(min(_SLOWDOWN * self._gap, _LONGEST_GAP), _FIRST_GAP, self._gap)
                 self._slowed_at, self.failures = now, self.failures + 1
             self._next_start = max(self._next_start, now + pause)

@@ -51,7 +51,7 @@ def evaluate(
         scored = _narrowed(scored, split_names(only))
     else:
         for name, known in scored.items():
-            _refuse_other_classes(name, dataset.targets[name], known)
+            _refuse_other_classes(name, dataset.targets[name], known, bool(info.codebook))
 
     model = (
         load(model, device, attrs=attrs) if isinstance(model, Model) else open_model(info, device)
@@ -128,12 +128,14 @@ def _narrowed(targets: dict[str, list[str]], only: Sequence[str]) -> dict[str, l
     return narrowed
 
 
-def _refuse_other_classes(target: str, labels: Labels, known: list[str]) -> None:
+def _refuse_other_classes(target: str, labels: Labels, known: list[str], is_coder: bool) -> None:
     counted = list(zip(labels.classes, labels.counts, strict=True))[len(known) :]
     others = [name for name, count in counted if count]
     if not others:
         return
     way_out = f"Map them with --classes '{others[0]}=CLASS', or score the rest with --only."
+    if is_coder:
+        way_out = "Give the codebook that the coders had with --codebook, or use --classes."
     if all(map(is_code, others)):
         example = ",".join(f"{code}=CLASS" for code in others[:7])
         way_out = f"Say what each code means: --classes {example}."

@@ -122,7 +122,8 @@ class Lesson:
 
 def _as_csv(posts: Posts, predictions: Predictions) -> bytes:
     """Return posts with the fields that `label` would add, in a form that `train` reads again."""
-    columns = {"text": posts.texts, "id": posts.ids, "author": posts.authors} | posts.attributes
+    columns: dict[str, list[Any]] = {"text": posts.texts, "id": posts.ids, "author": posts.authors}
+    columns |= posts.attributes
     filled = {name: cells for name, cells in columns.items() if cells.count(None) < len(cells)}
     rows = by_row(filled)
     reader = open_objects(rows)

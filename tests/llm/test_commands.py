@@ -159,6 +159,8 @@ def test_eval_scores_an_llm(cli, server, texts):
     card = result.json["targets"]["立场"]
     assert (card["accuracy"], card["ece"]) == (pytest.approx(59 / 60, abs=1e-3), None)
     assert "Tokens used: 330" in result.err
+    said = cli("eval", "coded.csv", "--model", "llm:m", "--target", "立场", status=1).err
+    assert "with --codebook" in said and len(server.requests) == 3
 
 
 def test_report_and_sample_never_call_it_and_explain_refuses(cli, server, texts):

@@ -138,16 +138,16 @@ def test_a_web_page_is_no_reply_and_a_redirect_is_not_followed(server, texts):
 def test_the_pace_follows_the_rate_and_the_servers_wishes(monkeypatch):
     now = [100.0]
     monkeypatch.setattr(throttle.time, "monotonic", lambda: now[0])
-    pace = throttle.Throttle(per_minute=30)
+    pace = throttle.Throttle(per_minute=120)
     monkeypatch.setattr(pace.stopped, "wait", lambda delay: now.__setitem__(0, now[0] + delay))
-    assert [pace.wait(), pace.wait()] == [100, 102]
+    assert [pace.wait(), pace.wait()] == [100, 100.5]
     now[0] = 103
-    pace.failed(100, retry_after=7)
-    pace.failed(102, retry_after=0)  # it was in flight with the first
-    assert (pace.failures, pace.wait(), pace.wait()) == (1, 110, 114)
+    pace.failed(100, retry_after=7, too_fast=True)
+    pace.failed(100.5, too_fast=True)  # it was in flight with the first
+    assert (pace.failures, pace.wait(), pace.wait()) == (1, 110, 110.75)
     for _ in range(20):
         pace.succeeded()
-    assert -pace.wait() + pace.wait() == 2
+    assert [pace.wait(), pace.wait()] == [111.5, 112]
 
 
 def renumbered(answers):
