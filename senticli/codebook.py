@@ -1,12 +1,13 @@
 """Codebooks: the targets of a study, with their classes and what each class means."""
 
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
+
+import msgspec
 
 from senticli.cells import cell_text, label_text
 from senticli.errors import NoPostsError, SenticliError
@@ -73,10 +74,8 @@ class Codebook:
 
 def builtin_codebook(language: str = "en") -> Codebook:
     """Return the codebook for sentiment and emotion, with definitions in "en" or "zh"."""
-    text = files("senticli").joinpath("codebook.toml").read_text(encoding="utf-8")
-    return Codebook.from_rows(
-        (row["target"], row.get("class", ""), row[language]) for row in tomllib.loads(text)["row"]
-    )
+    rows = msgspec.toml.decode(files("senticli").joinpath("codebook.toml").read_bytes())["row"]
+    return Codebook.from_rows((row["target"], row.get("class", ""), row[language]) for row in rows)
 
 
 def read_codebook(source: Any) -> Codebook:

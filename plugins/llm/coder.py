@@ -37,7 +37,7 @@ class ChatCoder(Coder):
 
     def __init__(self, model: str, codebook: Codebook, settings: Settings) -> None:
         if not model:
-            raise UsageError("Give the server's name for the model, as in llm:deepseek-chat.")
+            raise UsageError("Give the server's name for the model, as in llm:deepseek-flash.")
         self._model, self._settings = model, LlmSettings.read(settings)
         self._prompt = Prompt(codebook)
         decisive = [model, self._prompt.instructions, self._settings.json, self._settings.body]

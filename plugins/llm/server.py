@@ -21,11 +21,15 @@ except ImportError:
 
 #: How each server is told not to think. All are sent, less those that the server objects to.
 THINKING_OFF: dict[str, Any] = {
-    "thinking": {"type": "disabled"},  # DeepSeek
-    "enable_thinking": False,  # Qwen on DashScope
     "reasoning_effort": "none",  # Ollama, llama.cpp
     "chat_template_kwargs": {"enable_thinking": False},  # vLLM
+    "enable_thinking": False,  # Qwen on DashScope
+    "thinking": {"type": "disabled"},  # DeepSeek
 }
+
+#: Our default fields, in the order in which they are given up. An error may name two that clash,
+#: so they go one at a time, and the switches of the servers that charge go late.
+_OPTIONAL = (*THINKING_OFF, "max_tokens", "temperature")
 
 #: What servers say in an error, for each cause that its status doesn't tell.
 _REFUSAL = re.compile(
@@ -197,11 +201,12 @@ class Server:
                 return None
             raise self._status_error(error, "Wait a while, or lower --set llm.parallel=N") from None
         if status in (400, 422):
-            named = ours & set(re.findall(r"\w+", text, re.ASCII)) - {"response_format"}
+            named = ours & set(re.findall(r"\w+", text, re.ASCII))
+            blamed = [key for key in _OPTIONAL if key in named]
             if "response_format" in ours and not self._settings.json and _NO_JSON_MODE.search(text):
-                named.add(mode)
-            if named:
-                self._declined |= named
+                blamed.insert(0, mode)
+            if blamed:
+                self._declined.add(blamed[0])
                 return None
         raise self._status_error(error, _ADVICE.get(status, _OTHER_ADVICE)) from None
 

@@ -111,6 +111,8 @@ class _Job:
             self._answered += len(arrived)
             task = f"{self._name}: {self._answered:,} posts"
             self._listener.progress(task, self._answered, self._announced)
+        if len(answers) < len(distinct):
+            raise SenticliError(f"The model '{self._name}' ended without a Coding for every text.")
         return answers
 
     def _announce(self, kept: KeptAnswers, new: list[str]) -> None:
@@ -122,8 +124,8 @@ class _Job:
             f"Posts to send to {self._name} at {self._place}: {count:,}, without repeats. "
             f"That is about {tokens:,} tokens. The answers are kept in {kept.path}."
         )
-        total = self._answered + count
-        if total > MOST_UNASKED and not self._consented:
+        self._announced = self._answered + count
+        if self._announced > MOST_UNASKED and not self._consented:
             if not self._listener.confirm(f"Send more than {MOST_UNASKED:,} posts?"):
                 raise SenticliError(
                     f"Stopped before sending {count:,} posts, about {tokens:,} tokens. More than "
@@ -131,7 +133,6 @@ class _Job:
                     f"`senticli train --teacher {self._name}` needs only a few thousand."
                 )
             self._consented = True
-        self._announced = total
 
     def close(self) -> None:
         """Tell the tokens that the job used, also if it failed."""

@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import threading
 from collections import Counter
 from pathlib import Path
+from types import ModuleType
 
 import pandas as pd
 import pytest
@@ -16,6 +18,7 @@ from senticli.codebook import builtin_codebook, read_codebook
 from senticli.labeling import read_meta
 from senticli.model import coder_model
 from senticli.progress import Listener
+from senticli.registry import Part, registry
 
 LLM = ("--model", "llm:m", "--codebook", "codebook.csv")
 
@@ -96,7 +99,8 @@ def test_a_large_job_needs_consent_before_anything_is_sent(cli, server, texts, m
     monkeypatch.setattr(coder_model, "MOST_UNASKED", 50)
     write("crawl/a.csv", texts[:30])
     write("crawl/b.csv", texts[30:])
-    assert "--yes" in cli("label", "crawl", *LLM, status=1).err
+    said = cli("label", "crawl", *LLM, status=1).err
+    assert "60, without repeats" in said and "--yes" in said and "Tokens used" not in said
     assert not server.requests
     cli("label", "crawl", *LLM, "--yes")
 
@@ -186,3 +190,22 @@ def test_report_and_sample_never_call_it_and_explain_refuses(cli, server, texts)
 def test_options_that_do_not_fit(cli, server, texts, arguments, message):
     write("posts.csv", texts)
     assert message in cli("label", "posts.csv", *arguments, status=2).err
+
+
+def test_the_manuals_own_coder_works(server, examples, monkeypatch):
+    page = (examples.parent / "docs/plugins.md").read_text("utf-8").partition("### Coders")[2]
+    plugin = ModuleType("my_plugin")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], vars(plugin))
+    monkeypatch.setitem(sys.modules, "my_plugin", plugin)
+    parts = [Part("model", spec, "mine", "mine", "1") for spec in plugin.senticli_models()]
+    monkeypatch.setattr(registry(), "parts", [*registry().parts, *parts])
+    model = senticli.load("named", codebook="codebook.csv")
+    assert [row["pred_立场"] for row in model.predict(["我质疑", "", "好"])] == [
+        "质疑",
+        None,
+        "支持",
+    ]
+
+    monkeypatch.setattr(plugin.Named, "code", lambda self, texts: iter(()))
+    with pytest.raises(senticli.SenticliError, match="without a Coding for every text"):
+        model.predict("另一条")

@@ -245,7 +245,7 @@ def test_thinking_is_off_for_every_server_and_the_prompt_says_json(server, texts
 def test_defaults_that_a_server_objects_to_are_dropped(server, texts):
     def habit(body, posts):
         if "reasoning_effort" in body:
-            return server.error(400, "reasoning_effort: unknown variant `none`")
+            return server.error(400, "thinking can't be disabled when reasoning_effort is set")
         if body["response_format"]["type"] != "json_schema":
             return server.error(400, "'response_format.type' must be 'json_schema'")
         return None
@@ -255,7 +255,7 @@ def test_defaults_that_a_server_objects_to_are_dropped(server, texts):
     assert server.requests[-1]["thinking"] == {"type": "disabled"}
     schema = server.requests[-1]["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["20"]["properties"]["立场"]["enum"] == ["支持", "质疑"]
-    with pytest.raises(SenticliError, match="unknown variant"):  # the user's own is never dropped
+    with pytest.raises(SenticliError, match="can't be disabled"):  # the user's own is never dropped
         label(texts, reasoning_effort="low")
 
 
