@@ -12,7 +12,7 @@ import pandas as pd
 
 from senticli.datasets import folds
 from senticli.pages import figures, render
-from senticli.pages.elements import Chart, Element, Section, Table, Text
+from senticli.pages.elements import Bullets, Chart, Element, Section, Table, Text
 from senticli.studies import tables
 from senticli.studies.corpus import Corpus
 from senticli.studies.leaks import screen_attribute
@@ -74,7 +74,8 @@ def _coverage(corpus: Corpus, names: set[str]) -> float | None:
 def _page(results: tables.Results) -> str:
     rows = results["variants"]
     tested = [row for row in rows if row["name"] != row["baseline"]]
-    findings: list[Element] = [Text(line, "caveat") for line in tables.caveats(results)]
+    findings: list[Element] = [Bullets([headline(rows)])]
+    findings += [Text(line, "caveat") for line in tables.caveats(results)]
     for baseline, own in tables.rows_by("baseline", rows).items():
         shown = [row for row in own if row in tested]
         spans = [tuple(100 * row[k] for k in ("delta", "delta_low", "delta_high")) for row in shown]
@@ -107,6 +108,23 @@ def _page(results: tables.Results) -> str:
             f"author, seed {results['seed']}"
         ),
     )
+
+
+def headline(rows: Sequence[tables.Row]) -> str:
+    """Return the study's answer in one sentence. The first row is the text alone."""
+    text_only, best = rows[0], best_variant(rows)
+    if best is not text_only:
+        return (
+            f"“{best['name']}” beats the text alone by more than chance: its macro-F1 is "
+            f"{best['macro_f1']:.3f}, against {text_only['macro_f1']:.3f}."
+        )
+    answer = (
+        f"No attribute was shown to improve on the text alone (macro-F1 {best['macro_f1']:.3f})"
+    )
+    highs = [row["delta_high"] for row in rows[1:] if row["baseline"] == text_only["name"]]
+    if max(highs, default=0) <= 0:
+        return f"{answer}."
+    return f"{answer}, though a gain of up to {100 * max(highs):.1f} points is not ruled out."
 
 
 def best_variant(rows: Sequence[tables.Row]) -> tables.Row:

@@ -8,6 +8,25 @@ import re
 
 _NAME = r"[\w·.-]"
 
+_DATE = r"(?:19|20)\d\d[-./]\d\d?[-./]\d\d?(?!\d)"
+_GAP = r"[\s()（）‐-―－-]{1,3}"
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_MOBILE = re.compile(r"(?:86)?1[3-9]\d{9}")
+_CONTACT = r"微信|[微薇威]信?号|[薇威v]信|扣扣|电话|手机号|座机|(?<![a-z])(?:qq|vx|wx|wechat|tel)"
+
+
+def _spaced_number(match: re.Match[str]) -> str:
+    """Mask groups of digits that add up to a phone, id or card number, but no years or range."""
+    groups = re.findall(r"\d+", match["number"] or "")
+    digits, lengths = "".join(str(int(digit)) for digit in "".join(groups)), list(map(len, groups))
+    if _MOBILE.fullmatch(digits):
+        return "…"
+    if len(digits) < 10 or max(lengths) < 3 or all(map(_YEAR.fullmatch, groups)):
+        return match[0]
+    is_range = len(groups) == 2 and digits[0] != "0" and 0 <= lengths[1] - lengths[0] <= 1
+    return match[0] if is_range and max(lengths) < 9 else "…"
+
+
 _MASKS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -21,7 +40,9 @@ _MASKS = [
         (rf"[@＠] ?{_NAME}+", "@…"),
         (r"原始用户[:：].{0,60}?(?=\s*转发内容|\n|$)", "@…"),
         (rf"{_NAME}{{1,30}}的(?:微博|秒拍)(?:视频|直播)", " "),
-        (r"\d{9,}", "…"),  # ids and telephone numbers
+        (rf"{_DATE}|(?P<number>\d+(?:{_GAP}(?!{_DATE})\d+)*[Xx]?)", _spaced_number),
+        (r"\d{9,}|1[3-9]\d[._/]\d{4}[._/]\d{4}|[一幺][零〇幺一二三四五六七八九]{10}", "…"),
+        (rf"(?i)((?:{_CONTACT})(?:号码?|群)?[是为:：\s]{{0,3}})[a-z\d][a-z\d_-]{{5,}}", r"\1…"),
         (r"\s+", " "),
     )
 ]
@@ -30,7 +51,7 @@ _LONGEST = 2000  # characters that are looked at; no page shows more of a post
 
 
 def masked(text: str) -> str:
-    """Return a text without mentions, links, addresses and ids."""
+    """Return a text without mentions, links, addresses, account names and long numbers."""
     text = text[:_LONGEST]
     for pattern, replacement in _MASKS:
         text = pattern.sub(replacement, text)

@@ -11,7 +11,7 @@ from sklearn import metrics as reference
 from senticli.evaluation import intervals
 from senticli.evaluation.intervals import score_card
 from senticli.evaluation.metrics import calibration_error, confusion, scores
-from senticli.studies.ablation import best_variant
+from senticli.studies.ablation import best_variant, headline
 from senticli.studies.verdicts import Difference, verdicts
 
 
@@ -90,3 +90,11 @@ def test_the_best_variant_is_proven_and_simple():
     assert best_variant([text, alone, both]) == alone
     repaired = [variant("all", ["a", "b"], 0.6, -0.12), variant("b", ["b"], 0.7, 0.08, "all")]
     assert best_variant([text, *repaired]) == text
+
+
+def test_the_headline_gives_the_answer():
+    text = variant("text only", [], 0.70, 0)
+    helping = headline([text, variant("text + age", ["age"], 0.80, 0.05)])
+    assert helping.startswith("“text + age” beats") and "0.800, against 0.700" in helping
+    unproven = headline([text, variant("a", ["a"], 0.72, -0.01) | {"delta_high": 0.05}])
+    assert unproven.startswith("No attribute") and "up to 5.0 points" in unproven
