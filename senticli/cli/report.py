@@ -1,24 +1,29 @@
 """`senticli report`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from senticli.cli.console import out, say, table
-from senticli.cli.options import options_of
+from senticli.cli.console import out, print_json, say, table
+from senticli.cli.options import Json, options_of
 from senticli.cli.progress import TerminalListener
 from senticli.reporting import Counts, Report, Share, report
 
 
 @options_of(report, output=Path("report.html"))
-def command(**arguments: Any) -> None:
+def command(as_json: Json = False, **arguments: Any) -> None:
     """Example: senticli report posts.labeled.jsonl -o report.html --by day,location"""
     with TerminalListener() as listener:
         result = report(**arguments, listener=listener)
     show_counts(result.counts, result.notes)
-    _show_shares(result)
+    if as_json:
+        print_json(_as_json(result))
+    else:
+        _show_shares(result)
+        _show_turns(result)
     if not result.corrected:
         say("These leave out model error. To correct them, see `senticli sample`.")
-    written = [str(arguments[name]) for name in ("output", "tables") if name in arguments]
+    written = [str(arguments[name]) for name in ("output", "tables", "data") if name in arguments]
     say(f"Wrote {' and '.join(written)}.", "green")
 
 
@@ -31,10 +36,37 @@ def show_counts(counts: Counts, notes: list[str]) -> None:
         "skipped by the model": counts.skipped.total(),
         "outside the period": counts.outside,
         "without a time": counts.undated,
+        "left out by --match or --exclude": counts.unmatched,
     }
     why = ", ".join(f"{reason}: {count:,}" for reason, count in left_out.items() if count)
     counted = f"Counted {counts.counted:,} of {counts.read:,} records"
     say(f"{counted} ({why})." if why else f"{counted}.")
+
+
+def _as_json(result: Report) -> dict[str, Any]:
+    def figures(targets: dict[str, dict[str, Share]]) -> dict[str, Any]:
+        return {
+            target: {name: asdict(share) for name, share in shares.items()}
+            for target, shares in targets.items()
+        }
+
+    return {
+        "counts": vars(result.counts),
+        "shares": figures(result.shares),
+        "corrected": figures(result.corrected),
+        "kappa": result.kappa,
+        "groups": result.groups,
+        "turns": result.turns,
+    }
+
+
+def _show_turns(result: Report) -> None:
+    rows = [
+        [turn["time"], turn["class"], f"{turn['before']:.1%}", f"{turn['after']:.1%}"]
+        for turn in result.turns
+    ]
+    if rows:
+        out.print(table(["Turn", "Class", "Raw before", "Raw after"], rows, left=2), "")
 
 
 def _show_shares(result: Report) -> None:
@@ -42,7 +74,7 @@ def _show_shares(result: Report) -> None:
         return [f"{share.share:.1%}", f"{share.low:.1%} - {share.high:.1%}"]
 
     for target, shares in result.shares.items():
-        header = [target, "Share", "95% interval"]
+        header = [target, "Raw" if result.corrected else "Share", "95% interval"]
         rows = [[name, *cells(share)] for name, share in shares.items()]
         if target in result.corrected:
             header += ["Corrected", "95% interval"]

@@ -1,21 +1,26 @@
 """`senticli.report`: labeled files to one page of findings."""
 
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
 from senticli import options as shared
+from senticli.errors import unknown
 from senticli.exports import input_paths
-from senticli.files import check_output, write_together
+from senticli.files import check_output, replacing, write_together
 from senticli.options import Names, Option, PathName
 from senticli.pages import render
-from senticli.pages.elements import Section, Text
+from senticli.pages.elements import Bullets, Element, Section, Text
 from senticli.progress import Listener
 from senticli.reading import read_options
-from senticli.reporting.by_group import ByGroup, breakdowns
+from senticli.reporting.by_group import ByGroup
 from senticli.reporting.checking import CodedSheet
 from senticli.reporting.counting import Counts, PostCounter, select
-from senticli.reporting.findings import Findings, gather
+from senticli.reporting.data_file import DataFile
+from senticli.reporting.findings import Analysis, Findings, gather
+from senticli.reporting.groupings import asked_groupings
 from senticli.reporting.keywords import WordsAndPosts
 from senticli.reporting.labeled_files import LabeledFiles
 from senticli.reporting.methods import RecordCounts, methods_paragraph
@@ -32,7 +37,7 @@ from senticli.reporting.options import (
 )
 from senticli.reporting.over_time import OverTime
 from senticli.reporting.overview import Overview
-from senticli.reporting.statistics import Shares
+from senticli.reporting.statistics import UNITS, Shares
 from senticli.reporting.wording import Wording
 from senticli.reporting.workbooks import tables_bytes
 
@@ -57,6 +62,11 @@ class Report:
     methods: str
     notes: list[str]  # about what was odd in the input
     html: str = field(repr=False)
+    #: A row for each class of each group and phase: by, group, posts, authors, target, class,
+    #: and the raw share, low and high. With a coded sample, also corrected.
+    groups: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    #: A row for each lasting change: time, target, class, before, after and words.
+    turns: list[dict[str, Any]] = field(default_factory=list)
 
 
 @shared.checks_options
@@ -70,12 +80,18 @@ def report(
     tables: Annotated[
         PathName | None, Option("Also write every table here.", "FILE.xlsx", typed_as=Path)
     ] = None,
+    data: Annotated[
+        PathName | None, Option("Also write a row for each post here.", "FILE.csv", typed_as=Path)
+    ] = None,
     lang: Language = "en",
     title: Annotated[str | None, Option("The page's heading.", "TEXT")] = None,
     by: Annotated[Names, shared.repeated("Also group by a column or a pair.", "A[,B]")] = (),
     step: Annotated[
         str | None, Option("hour, day, week, month or year; fitted if unset.", "STEP")
     ] = None,
+    unit: Annotated[
+        str, Option("What a share counts. With author, each counts once.", "post|author")
+    ] = "post",
     since: Since = None,
     until: Until = None,
     match: Match = None,
@@ -93,30 +109,41 @@ def report(
     The arguments are the options of `senticli report`.
     """
     say = Wording(lang)
+    if unit not in UNITS:
+        raise unknown("unit", unit, UNITS)
     source = LabeledFiles(labeled, read_options(report, reading), prefix, model)
     selection = select(since, until, dedupe, source.zone, match, exclude)
     counter = PostCounter(source, selection, listener or Listener())
     inputs = [*source.inputs, *input_paths(checked)]
     page_path = check_output(output, (".html", ".htm"), inputs, force) if output else None
     tables_path = check_output(tables, (".xlsx",), inputs, force) if tables else None
+    data_path = check_output(data, (".csv",), inputs, force) if data else None
+    asked = asked_groupings([by] if isinstance(by, str) else by, source)
+    over_time = OverTime(step)
     analyses = [  # in the order of the page
         Overview(),
-        OverTime(step),
-        ByGroup(breakdowns([by] if isinstance(by, str) else by, source)),
+        over_time,
+        ByGroup(asked),
         WordsAndPosts(),
         RecordCounts(),
     ]
     sheet = None if checked is None else CodedSheet(checked, source.targets)
 
-    findings = gather(counter, analyses, sheet, seed)
-    paragraph = methods_paragraph(findings, analyses, say)
-    sections = [analysis.section(findings, say) for analysis in analyses]
-    sections.append(Section(say("methods"), [Text(paragraph, "cite")]))
-    html = render(title or say("title"), sections, subtitle=_subtitle(findings, say), lang=lang)
-    files = {page_path: html.encode()} if page_path else {}
-    if tables_path:
-        files[tables_path] = tables_bytes(sections, say)
-    write_together(files)
+    with ExitStack() as outputs:
+        if data_path:
+            draft = outputs.enter_context(replacing(data_path))
+            file = outputs.enter_context(
+                draft.open("w", encoding="utf-8", errors="replace", newline="")
+            )
+            analyses.append(DataFile(file, [one for parts in asked for one in parts]))
+        findings = gather(counter, analyses, sheet, seed, unit)
+        paragraph = methods_paragraph(findings, analyses, say)
+        sections = _sections(findings, analyses, paragraph, say)
+        html = render(title or say("title"), sections, subtitle=_subtitle(findings, say), lang=lang)
+        files = {page_path: html.encode()} if page_path else {}
+        if tables_path:
+            files[tables_path] = tables_bytes(sections, say)
+        write_together(files)
     targets, agreements = findings.targets, findings.agreements
     return Report(
         counts=findings.counts,
@@ -126,14 +153,36 @@ def report(
         methods=paragraph,
         notes=counter.notes,
         html=html,
+        groups=[row for analysis in analyses for row in analysis.groups(findings)],
+        turns=over_time.turns(),
     )
+
+
+def _sections(
+    findings: Findings, analyses: Sequence[Analysis], methods: str, say: Wording
+) -> list[Section]:
+    """Return the page: the findings, the sections that have something to show, and Methods."""
+    summary: list[Element] = [
+        Bullets([line for analysis in analyses for line in analysis.headlines(findings, say)])
+    ]
+    if lacking := [name for analysis in analyses for name in analysis.left_out(findings, say)]:
+        summary.append(Text(say("left_out", names=say.listed(lacking)), "note"))
+    return [
+        Section(say("findings"), summary),
+        *filter(None, (analysis.section(findings, say) for analysis in analyses)),
+        Section(say("methods"), [Text(methods, "cite")]),
+    ]
 
 
 def _subtitle(findings: Findings, say: Wording) -> str:
     parts = [say("post_count", posts=findings.counts.counted)]
+    if findings.has_authors:
+        parts.append(say("author_count", authors=findings.overall.authors[0]))
     if findings.days:
         first, last = findings.days
         parts.append(first if first == last else say("period", first=first, last=last))
+    if findings.unit == "author":
+        parts.append(say("by_author"))
     return " · ".join(parts)
 
 

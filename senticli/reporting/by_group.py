@@ -1,348 +1,356 @@
-"""The report's section on groups: the ways to group posts, and the shares in each group."""
+"""The report's section on groups: the shares in each, and which ones really differ."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from senticli.attributes import COUNTS, age_band, brand, count_band, follower_band, province
-from senticli.cells import Memo
 from senticli.errors import UsageError
-from senticli.options import split_names
 from senticli.pages import figures, looks
-from senticli.pages.elements import Chart, Element, Grid, Section, Table, Text
-from senticli.posts import ATTRIBUTES
-from senticli.reporting.breakdown import SMALL, Breakdown, GroupCounter, Outcome
+from senticli.pages.elements import Chart, Element, Grid, Section, Text
+from senticli.reporting.breakdown import Breakdown, GroupCounter
+from senticli.reporting.corrections import ENOUGH_CODED
+from senticli.reporting.differences import Difference, Verdicts, judge
 from senticli.reporting.findings import Analysis, Findings
-from senticli.reporting.labeled_files import LabeledFiles
+from senticli.reporting.groupings import ELSEWHERE, GROUPINGS, HASHTAG, STANDARD, Grouping, grouped
 from senticli.reporting.labeled_posts import LabeledPosts
-from senticli.reporting.privacy import is_personal
-from senticli.reporting.statistics import shares_of
-from senticli.reporting.steps import STEPS, slots, step_start
-from senticli.reporting.wording import Wording
-from senticli.text import masked
-
-ELSEWHERE, OTHER_DEVICE = "other or overseas", "other device"
-
-#: Weibo closes a hashtag with a second #; other sites end it with the word.
-_HASHTAG = re.compile(
-    r"#(?<![&/]#)(?:([^#\s@<>/][^#\n@<>/]{0,48})(?<![\s&])#|(?<![A-Za-z\d]#)([^\W\d]\w{0,48}))"
+from senticli.reporting.privacy import NICKNAME
+from senticli.reporting.share_tables import (
+    attribute_caveats,
+    corrected_table,
+    group_rows,
+    interval_chart,
+    marked_raw,
+    share_table,
+    small_key,
 )
-_TOPIC_MARK = re.compile(r"\[(?:话题|超话)\]")
+from senticli.reporting.statistics import UNITS
+from senticli.reporting.wording import Wording
 
-_MOST_BARS, _MOST_HASHTAGS = 36, 15  # 36 takes every province
+_MOST_BARS = 36  # of a breakdown that was asked for; it takes every province
+_FEW_BARS = 10  # of a standard one
 _MOST_ROWS, _MOST_COLUMNS, _MOST_PERIODS = 15, 15, 120  # of a heat map
 _MOST_MAPS = 8  # per target
 _MOST_LISTED_HASHTAGS = 1000
-_MOST_CELLS = 500_000  # of a breakdown: groups times the labels that occur in them
+_MOST_GROUPS = 300_000
+_MOST_SENTENCES = 2  # on one breakdown's differences
+_NOTABLE = 0.03  # a smaller gap makes no headline
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 
 
-@dataclass(frozen=True)
-class Grouping:
-    """A way to put each post in a group."""
+class Comparison:
+    """The groups of one grouping, or of a pair, with their shares."""
 
-    name: str
-    attribute: str | None  # what it is made from, if not the text
-    of: Callable[[LabeledPosts], Sequence[Any]]  # each post's group, or None
-    order: tuple[str, ...] = ()  # of the groups, where they have one
+    def __init__(self, parts: list[Grouping], counter: GroupCounter, findings: Findings) -> None:
+        self.parts, self.shortfall, self._findings = parts, counter.shortfall, findings
+        sizes = counter.sizes()
+        #: The number of groups, of which the rarest hashtags are not listed.
+        self.total = len(sizes)
+        if parts == [HASHTAG]:
+            sizes = dict(Counter(sizes).most_common(_MOST_LISTED_HASHTAGS))
+        groups = sorted(sizes, key=_order(sizes, parts))
+        self.breakdown = counter.breakdown(findings.targets, groups, authors=findings.coded_authors)
+        self.corrections = findings.corrections(self.breakdown, partial(grouped, parts))
+        self.verdicts = self.other_unit = Verdicts(0, [])
 
     @property
-    def is_time(self) -> bool:
-        """Whether its groups are steps of time."""
-        return self.attribute == "time"
+    def tested(self) -> np.ndarray:
+        """Which groups are compared with the rest: the largest, unless they are steps of time."""
+        marked = np.zeros(len(self.breakdown), bool)
+        marked[self.largest(_MOST_BARS)] = not any(part.is_time for part in self.parts)
+        return marked
 
+    def largest(self, count: int) -> np.ndarray:
+        """Return the rows of the groups with the most posts, in their order."""
+        return np.sort(np.argsort(-self.breakdown.sizes, kind="stable")[:count])
 
-def _by(
-    name: str, attribute: str, group: Callable[[Any], Any], order: Sequence[str] = ()
-) -> Grouping:
-    memo = Memo(lambda value: None if value is None else group(value))
-    return Grouping(
-        name, attribute, lambda batch: memo(batch.posts.attribute(attribute)), tuple(order)
-    )
+    def names(self, row: int, say: Wording | None = None) -> list[str]:
+        """Return a group's name in each grouping, in the page's language if `say` is given."""
+        group = _as_tuple(self.breakdown.groups[row])
+        return [_name(name, part, say) for name, part in zip(group, self.parts, strict=True)]
 
+    def title(self, say: Wording) -> str:
+        """Return the heading."""
+        return " × ".join(say.heading(part.name) for part in self.parts)
 
-def _as_shown(value: Any) -> str | None:
-    return masked(str(value)) or None
+    def differences(self, verdicts: Verdicts, target: str) -> list[Difference]:
+        """Return each differing group's widest gap in a target."""
+        widest: dict[int, Difference] = {}
+        for difference in verdicts.real:
+            if difference.target == target:
+                widest.setdefault(difference.row, difference)
+        return list(widest.values())
 
-
-def _period(step: str, slot: int | None) -> str | None:
-    start = slot and step_start(slot, step)
-    return start.strftime(STEPS[step].format) if start else None
-
-
-def _by_time(name: str, step: str) -> Grouping:
-    memo = Memo(partial(_period, step))
-    return Grouping(name, "time", lambda batch: memo(slots(batch.posts.attribute("time"))))
-
-
-def _hashtags(text: str) -> set[str]:
-    found = (_TOPIC_MARK.sub("", closed or bare) for closed, bare in _HASHTAG.findall(text))
-    return {f"#{tag.lower()}#" for tag in found if tag}
-
-
-HASHTAG = Grouping(
-    "hashtag",
-    None,
-    lambda batch: [_hashtags(text) if "#" in text else () for text in batch.posts.texts],
-)
-
-GROUPINGS: dict[str, Grouping] = {
-    grouping.name: grouping
-    for grouping in (
-        *(_by(name, name, _as_shown) for name in ATTRIBUTES),  # unless a later row replaces it
-        *(_by(name, name, count_band, count_band.names) for name in COUNTS),
-        *(_by_time(step, step) for step in STEPS),
-        _by_time("time", "day"),
-        _by("province", "location", lambda region: province(region) or ELSEWHERE),
-        _by("gender", "gender", str, ("female", "male")),
-        _by("age", "age", age_band, age_band.names),
-        # People put their own names in a device's name, so only the brand is shown.
-        _by("device", "device", lambda device: brand(device) or OTHER_DEVICE),
-        _by("followers", "followers", follower_band, follower_band.names),
-        HASHTAG,
-    )
-}
-
-#: Every report has these.
-_STANDARD = ("province", "gender", "age", "device", "followers", "hashtag")
-
-
-def breakdowns(by: Sequence[str], labeled: LabeledFiles) -> list[list[Grouping]]:
-    """Return the groupings, or pairs of them, that --by asks for, and then the standard ones."""
-    wanted = []
-    for option in by:
-        names = [option] if option in labeled.first.columns else dict.fromkeys(split_names(option))
-        if len(names) not in (1, 2):
-            raise UsageError(f"--by takes a column or a pair, not '{option}'. It can be repeated.")
-        wanted.append(tuple(_named(name, labeled) for name in names))
-    wanted += [(GROUPINGS[name],) for name in _STANDARD]
-    return [list(parts) for parts in dict.fromkeys(wanted)]
-
-
-def _named(name: str, labeled: LabeledFiles) -> Grouping:
-    export = labeled.first
-    fields = {column: field for field, column in export.parser.layout.columns.items()}
-    ours = GROUPINGS.get(name.lower())
-    # A file may have its own `day` or `hashtag`.
-    if ours and (ours.name in ATTRIBUTES or name not in export.columns or name in fields):
-        return ours
-    column = labeled.column(name, GROUPINGS)
-    if fields.get(column) in GROUPINGS:
-        return GROUPINGS[fields[column]]
-    if fields.get(column) in ("text", "id", "author", "nickname") or is_personal(column):
-        raise UsageError(
-            f"--by {name} would put names or ids on the page. Group by another column."
+    def sentence(self, difference: Difference, say: Wording) -> str:
+        """Say how a group differs from the rest."""
+        findings, row, target = self._findings, difference.row, difference.target
+        rest = say("the_rest")
+        if len(self.breakdown) == 2:
+            rest = say("named_group", group=" · ".join(self.names(1 - row, say)))
+        claim = say(
+            "higher" if difference.gap > 0 else "lower",
+            name=say.term(findings.targets[target][difference.column]),
+            group=say("named_group", group=" · ".join(self.names(row, say))),
+            share=difference.share,
+            rest=rest,
+            rest_share=difference.rest,
         )
-    return _by(column, column, _as_shown)
-
-
-def grouped(
-    parts: Sequence[Grouping], batch: LabeledPosts
-) -> tuple[Sequence[Any], Sequence[Outcome]]:
-    """Return a group and an outcome for each post, or for each of its hashtags."""
-    columns, outcomes = [part.of(batch) for part in parts], batch.outcomes
-    if HASHTAG in parts:
-        tags = columns[parts.index(HASHTAG)]
-        rows = [row for row, found in enumerate(tags) for _ in found]
-        outcomes = [outcomes[row] for row in rows]
-        columns = [
-            [tag for found in tags for tag in found]
-            if column is tags
-            else [column[row] for row in rows]
-            for column in columns
-        ]
-    if len(columns) == 1:
-        return columns[0], outcomes
-    return [None if None in group else group for group in zip(*columns, strict=True)], outcomes
+        sentences = [say("sentence", text=marked_raw(claim, findings, say))]
+        if correction := self.corrections.get(target, {}).get(row):
+            share, low, high = (values[difference.column] for values in correction.shares)
+            sentences.append(say("corrected_there", share=share, low=low, high=high))
+        return say.sentences(sentences)
 
 
 class ByGroup(Analysis):
-    """Shares by each of some groupings, or pairs of them."""
+    """Shares by each grouping or pair that was asked for, and by the standard ones."""
 
-    def __init__(self, breakdowns: Sequence[list[Grouping]]) -> None:
+    def __init__(self, asked: Sequence[list[Grouping]]) -> None:
+        breakdowns = [*asked, *([one] for one in STANDARD if [one] not in asked)]
         self._counters = [(parts, GroupCounter()) for parts in breakdowns]
-        self.attributes = [one.attribute for parts in breakdowns for one in parts if one.attribute]
+        self._asked = asked
+        self._comparisons: list[Comparison] = []
+        read = [one.attribute for parts in breakdowns for one in parts if one.attribute]
+        self.attributes = [*read, NICKNAME]
 
     def add(self, batch: LabeledPosts) -> None:
         """Count a batch by every grouping, in bounded memory."""
         for parts, counter in self._counters:
-            counter.add(*grouped(parts, batch))
-            if len(counter) <= _MOST_CELLS:
+            groups, posts = grouped(parts, batch)
+            counter.add(groups, batch, posts)
+            if len(counter) <= _MOST_GROUPS:
                 continue
             if parts != [HASHTAG]:
                 names = ",".join(part.name for part in parts)
                 raise UsageError(f"--by {names} makes too many groups. Group by something coarser.")
             counter.forget_rare()
 
-    def section(self, findings: Findings, say: Wording) -> Section:
-        """Return a chart and tables for each grouping."""
-        elements: list[Element] = [Text(say("groups_note", small=SMALL), "note")]
+    def finish(self, findings: Findings) -> None:
+        """Work out the shares, and test the differences by post and by author."""
+        self._comparisons = [
+            Comparison(parts, counter, findings)
+            for parts, counter in self._counters
+            if not _is_empty(parts, counter)
+        ]
+        candidates = [(one.breakdown, one.tested) for one in self._comparisons]
+        units = sorted(UNITS, key=lambda unit: unit != findings.unit)
+        verdicts = (judge(candidates, findings.targets, unit) for unit in units)
+        for comparison, *both in zip(self._comparisons, *verdicts, strict=True):
+            comparison.verdicts, comparison.other_unit = both
+
+    def section(self, findings: Findings, say: Wording) -> Section | None:
+        """Return the verdict, a chart and tables for each grouping."""
+        if not self._comparisons:
+            return None
+        notes = [say("groups_note")]
+        if findings.agreements:
+            notes.append(say("groups_corrected", least=ENOUGH_CODED))
         if not findings.models:
-            elements.append(Text(say("unknown_model"), "note"))
-        for parts, counter in self._counters:
-            title = " × ".join(say.heading(part.name) for part in parts)
-            elements.append(Section(title, list(_comparison(parts, counter, findings, say))))
-        return Section(say("groups"), elements)
+            notes.append(say("unknown_model"))
+        sections = []
+        for one in self._comparisons:
+            most = _MOST_BARS if one.parts in self._asked else _FEW_BARS
+            sections.append(Section(one.title(say), list(_body(one, most, findings, say))))
+        return Section(say("groups"), [Text(say.sentences(notes), "note"), *sections])
+
+    def headlines(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the widest real difference: of --by if it has one, and of hashtags last."""
+        notable = [
+            (one.parts not in self._asked, HASHTAG in one.parts, -abs(found.gap), at, found)
+            for at, one in enumerate(self._comparisons)
+            for found in one.differences(one.verdicts, findings.lead)[:1]
+            if abs(found.gap) >= _NOTABLE
+        ]
+        if not notable:
+            tested = [one.title(say) for one in self._comparisons if one.verdicts.tried]
+            about = {"target": say.term(findings.lead), "least": 100 * _NOTABLE}
+            return [say("found_no_groups", groupings=say.listed(tested), **about)] if tested else []
+        *_, at, found = min(notable)
+        one = self._comparisons[at]
+        sentences = [say("found_group", grouping=one.title(say), text=one.sentence(found, say))]
+        if found.row in _unsettled(one, findings.lead):
+            sentences.append(say(f"not_beside_{findings.unit}"))
+        return [say.sentences(sentences)]
+
+    def left_out(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the groupings for which no post has a value."""
+        return [
+            " × ".join(say.heading(part.name) for part in parts)
+            for parts, counter in self._counters
+            if _is_empty(parts, counter)
+        ]
+
+    def method(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the sentence on the tests, if any was made."""
+        tried = sum(one.verdicts.tried for one in self._comparisons)
+        return [say("method_differences", tried=tried)] if tried else []
+
+    def groups(self, findings: Findings) -> list[dict[str, Any]]:
+        """Return a row for each class of each group."""
+        rows: list[dict[str, Any]] = []
+        for one in self._comparisons:
+            by = ",".join(part.name for part in one.parts)
+            names = [",".join(one.names(row)) for row in range(len(one.breakdown))]
+            rows += group_rows(by, names, one.breakdown, one.corrections, findings)
+        return rows
 
 
-def attribute_caveats(
-    attributes: Sequence[str | None], findings: Findings, say: Wording
-) -> Iterator[Text]:
-    """Yield a warning for each of these attributes that the model itself read."""
-    for name in findings.used_attributes:
-        if name in attributes:
-            yield Text(say("used_attribute", attribute=say.term(name)), "caveat")
+def _is_empty(parts: list[Grouping], counter: GroupCounter) -> bool:
+    if parts == [GROUPINGS["province"]]:
+        return set(counter.sizes()) <= {ELSEWHERE}
+    return not counter
 
 
-def share_table(
-    header: Sequence[str],
-    labels: Sequence[Sequence[str]],
-    counts: np.ndarray,
-    target: str,
-    classes: Sequence[str],
-    say: Wording,
-) -> Table:
-    """Return the numbers behind a chart, with a row for each group that `labels` names."""
-    names, sizes, shares = (
-        [say.term(name) for name in classes],
-        counts.sum(axis=1),
-        shares_of(counts),
-    )
-    margins = np.maximum(shares.high - shares.share, shares.share - shares.low).max(axis=1)
-    ratios = np.where(sizes[:, None], np.column_stack([shares.share, margins]), None)  # type: ignore[call-overload]
-    return Table(
-        [
-            *(*header, say("posts"), *names, say("margin")),
-            *(*(say("class_posts", name=name) for name in names), say("remark")),
-        ],
-        [
-            [*label, sum(row), *ratio, *row, say("small") if sum(row) < SMALL else ""]
-            for label, ratio, row in zip(labels, ratios.tolist(), counts.tolist(), strict=True)
-        ],
-        say("table", target=say.heading(target), grouping=" × ".join(header)),
-        [*[""] * len(header), ",", *[".1%"] * (len(names) + 1), *[","] * len(names)],
-        left=len(header),
-        muted=set(np.flatnonzero(sizes < SMALL).tolist()),
-        folded=True,
-    )
+def _unsettled(one: Comparison, target: str) -> list[int]:
+    """Return the groups whose widest gap is real by post or by author, but not by both."""
+    rows: set[int] = set()
+    for these, those in ((one.verdicts, one.other_unit), (one.other_unit, one.verdicts)):
+        signs = {(d.row, d.column, d.gap > 0) for d in those.real if d.target == target}
+        widest = one.differences(these, target)
+        rows.update(d.row for d in widest if (d.row, d.column, d.gap > 0) not in signs)
+    return sorted(rows)
 
 
-def _comparison(
-    parts: list[Grouping], counter: GroupCounter, findings: Findings, say: Wording
-) -> Iterator[Element]:
-    breakdown = counter.breakdown(findings.targets)
-    if len(parts) == 1:
-        breakdown.groups = [(group,) for group in breakdown.groups]
-    if parts == [HASHTAG]:
-        breakdown = breakdown.largest(_MOST_LISTED_HASHTAGS)
-    no_province = parts == [GROUPINGS["province"]] and set(breakdown.groups) <= {(ELSEWHERE,)}
-    if no_province or not breakdown:
-        key = "no_province" if no_province else "no_hashtag" if parts == [HASHTAG] else "no_group"
-        yield Text(say(key), "note")
-        return
-    yield from attribute_caveats([part.attribute for part in parts], findings, say)
-
-    breakdown = _ordered(breakdown, parts)
-    if len(parts) == 2 and len(breakdown) > _MOST_BARS:
-        yield from _heat_maps(breakdown, parts, findings, say)
-    else:
-        yield from _bars(breakdown, parts, findings, say)
-
-    if HASHTAG in parts:
-        shortfall = counter.shortfall and say("shortfall", posts=counter.shortfall)
-        yield Text(say.sentences([say("many_hashtags"), shortfall or ""]), "note")
-    elif ungrouped := findings.counts.counted - breakdown.sizes.sum():
-        yield Text(say("ungrouped", posts=ungrouped), "note")
-    header = [say.heading(part.name) for part in parts]
-    labels = [_names(group, parts, say) for group in breakdown.groups]
-    for target, classes in findings.targets.items():
-        yield share_table(header, labels, breakdown.counts[target], target, classes, say)
+def _body(one: Comparison, most: int, findings: Findings, say: Wording) -> Iterator[Element]:
+    """Yield the lead target's verdict and chart, and fold away the tables and other targets."""
+    yield from attribute_caveats([part.attribute for part in one.parts], findings, say)
+    header = [say.heading(part.name) for part in one.parts]
+    labels = [one.names(row, say) for row in range(len(one.breakdown))]
+    for target in findings.lead_first:
+        elements: list[Element] = []
+        if not any(part.is_time for part in one.parts):
+            elements.append(Text(_verdict(one, target, findings, say)))
+        if len(one.parts) == 2 and len(one.breakdown) > _MOST_BARS:
+            elements += _heat_maps(one, target, findings, say)
+        else:
+            elements.append(_bars(one, most, target, findings, say))
+        remarks = _remarks(one, target, findings, say)
+        table = share_table(header, labels, one.breakdown, target, findings, say, remarks)
+        elements.append(replace(table, total=one.total))
+        if one.corrections.get(target):
+            about = (header, labels, one.breakdown, target, one.corrections)
+            elements.append(corrected_table(*about, findings, say))
+        if target == findings.lead:
+            yield from elements
+        else:
+            yield Section(say.heading(target), elements, folded=True)
 
 
-def _bars(
-    breakdown: Breakdown, parts: list[Grouping], findings: Findings, say: Wording
-) -> Iterator[Element]:
-    shown = _ordered(breakdown.largest(_MOST_HASHTAGS if HASHTAG in parts else _MOST_BARS), parts)
-    small = (shown.sizes < SMALL).tolist()
-    labels = [
-        f"{' · '.join(_names(group, parts, say))} ({size:,}){' †' if is_small else ''}"
-        for group, size, is_small in zip(shown.groups, shown.sizes, small, strict=True)
-    ]
-    charts = []
-    for target, classes in findings.targets.items():
-        shares = shares_of(shown.counts[target]).share.T
-        series = dict(zip(map(say.term, classes), shares, strict=True))
-        figure = figures.shares(labels, series, faint=small, styles=looks(classes))
-        charts.append(Chart(figure, say.heading(target)))
-    yield Grid(charts)
-    if len(shown) < len(breakdown):
-        yield Text(say("largest_only", shown=len(shown)), "note")
+def _verdict(one: Comparison, target: str, findings: Findings, say: Wording) -> str:
+    if not one.verdicts.tried:
+        return say("too_small_to_compare")
+    found = one.differences(one.verdicts, target)
+    sentences = [one.sentence(difference, say) for difference in found[:_MOST_SENTENCES]]
+    if len(found) > _MOST_SENTENCES:
+        sentences.append(say("more_differences", groups=len(found) - _MOST_SENTENCES))
+    if not found:
+        sentences.append(say("no_difference"))
+    if unsettled := _unsettled(one, target):
+        names = [" · ".join(one.names(row, say)) for row in unsettled[:_FEW_BARS]]
+        sentences.append(say(f"unsettled_beside_{findings.unit}", groups=say.listed(names)))
+    return say.sentences(sentences)
 
 
-def _heat_maps(
-    breakdown: Breakdown, parts: list[Grouping], findings: Findings, say: Wording
-) -> Iterator[Element]:
+def _remarks(one: Comparison, target: str, findings: Findings, say: Wording) -> list[str]:
+    """Return, for each group, the classes in which it really differs."""
+    found: list[list[str]] = [[] for _ in one.breakdown.groups]
+    for difference in one.verdicts.real:
+        if difference.target == target:
+            name = say.term(findings.targets[target][difference.column])
+            key = "remark_higher" if difference.gap > 0 else "remark_lower"
+            found[difference.row].append(say(key, name=name))
+    return list(map(say.listed, found))
+
+
+def _bars(one: Comparison, most: int, target: str, findings: Findings, say: Wording) -> Chart:
+    """Return a chart of the largest groups and of those that the verdict names."""
+    named = [found.row for found in one.differences(one.verdicts, target)[:_MOST_SENTENCES]]
+    rows = sorted({*one.largest(most).tolist(), *named})
+    names = {row: " · ".join(one.names(row, say)) for row in rows}
+    title = say("table", target=say.heading(target), grouping=one.title(say))
+    chart = interval_chart(title, names, one.breakdown, target, one.corrections, findings, say)
+    notes = [say("largest_only", shown=len(rows), total=one.total)] if len(rows) < one.total else []
+    return replace(chart, note=say.sentences([chart.note, *notes, *_coverage(one, findings, say)]))
+
+
+def _coverage(one: Comparison, findings: Findings, say: Wording) -> Iterator[str]:
+    """Yield the notes on which posts the groups hold."""
+    if HASHTAG in one.parts:
+        yield say("many_hashtags")
+        if one.shortfall:
+            yield say("shortfall", posts=one.shortfall)
+    elif ungrouped := findings.counts.counted - one.breakdown.sizes.sum():
+        yield say("ungrouped", posts=ungrouped)
+
+
+def _heat_maps(one: Comparison, target: str, findings: Findings, say: Wording) -> Iterator[Element]:
     """Yield a map for each of the most frequent classes. Time runs sideways."""
+    parts, classes = one.parts, findings.targets[target]
     down, across = (1, 0) if parts[0].is_time else (0, 1)
-    rows = _axis(breakdown, parts, down, _MOST_ROWS)
-    columns = _axis(
-        breakdown, parts, across, _MOST_PERIODS if parts[across].is_time else _MOST_COLUMNS
-    )
+    rows = _axis(one.breakdown, parts[down], down, _MOST_ROWS)
+    most = _MOST_PERIODS if parts[across].is_time else _MOST_COLUMNS
+    columns = _axis(one.breakdown, parts[across], across, most)
     cells = [(row, column) if across else (column, row) for row in rows for column in columns]
-    shown = breakdown.regrouped(cells)
-    sizes = shown.sizes.reshape(len(rows), len(columns))
-    marks = np.where((sizes > 0) & (sizes < SMALL), "†", "")
-    row_names = [_names([name], [parts[down]], say)[0] for name in rows]
-    column_names = [_names([name], [parts[across]], say)[0] for name in columns]
+    shown = one.breakdown.selected(cells)
+    sizes, small = (part.reshape(len(rows), len(columns)) for part in (shown.sizes, shown.small))
+    marks = np.where((sizes > 0) & small, "†", "")
+    row_names = [_name(name, parts[down], say) for name in rows]
+    column_names = [_name(name, parts[across], say) for name in columns]
+    shares = shown.shares(target, findings.unit).share.T.reshape(-1, *sizes.shape)
     charts = []
-    for target, classes in findings.targets.items():
-        shares = shares_of(shown.counts[target]).share.T.reshape(-1, *sizes.shape)
-        for at in sorted(np.argsort(-findings.totals[target], kind="stable")[:_MOST_MAPS]):
-            values = np.where(sizes, shares[at], np.nan)
-            figure = figures.heat_map(row_names, column_names, values, marks, looks(classes)[at])
-            # A cell of two posts must not set the scale for those of thousands.
-            figure["data"][0]["zmax"] = shares[at][sizes >= SMALL].max(initial=0) or 1
-            title = say("pair_share", target=say.heading(target), name=say.term(classes[at]))
-            charts.append(Chart(figure, title))
+    for at in sorted(np.argsort(-findings.totals[target], kind="stable")[:_MOST_MAPS]):
+        values = np.where(sizes, shares[at], np.nan)
+        figure = figures.heat_map(row_names, column_names, values, marks, looks(classes)[at])
+        # A cell of two posts must not set the scale for those of thousands.
+        figure["data"][0]["zmax"] = shares[at][~small].max(initial=0) or 1
+        title = say("pair_share", target=say.heading(target), name=say.term(classes[at]))
+        charts.append(Chart(figure, marked_raw(title, findings, say)))
     yield Grid(charts)
-    notes = [say("pair_note", small=SMALL)]
-    if (filled := np.count_nonzero(sizes)) < len(breakdown):
-        notes.append(say("largest_only", shown=filled))
-    yield Text(say.sentences(notes), "note")
+    notes = [say("pair_note"), small_key(findings, say)]
+    if (filled := np.count_nonzero(sizes)) < one.total:
+        notes.append(say("largest_only", shown=filled, total=one.total))
+    yield Text(say.sentences([*notes, *_coverage(one, findings, say)]), "note")
 
 
-def _axis(breakdown: Breakdown, parts: list[Grouping], position: int, most: int) -> list[str]:
+def _axis(breakdown: Breakdown, part: Grouping, position: int, most: int) -> list[str]:
     """Return the largest groups of one part of a pair, in their order."""
-    homes = [(group[position],) for group in breakdown.groups]
-    largest = breakdown.regrouped(list(dict.fromkeys(homes)), homes).largest(most)
-    return [name for (name,) in _ordered(largest, [parts[position]]).groups]
+    sizes = _sizes_of(dict(zip(breakdown.groups, breakdown.sizes, strict=True)), position)
+    largest = dict(sizes.most_common(most))
+    return sorted(largest, key=_order(largest, [part]))
 
 
-def _ordered(breakdown: Breakdown, parts: list[Grouping]) -> Breakdown:
-    """Sort groups: bands, times and numbers in their own order, others from the largest down."""
+def _sizes_of(sizes: dict[Any, int], position: int) -> Counter[str]:
+    """Return the number of posts under each name of one part of the groups."""
+    totals: Counter[str] = Counter()
+    for group, size in sizes.items():
+        totals[_as_tuple(group)[position]] += size
+    return totals
+
+
+def _order(sizes: dict[Any, int], parts: list[Grouping]) -> Callable[[Any], list[int]]:
+    """Return a sort key: bands, times and numbers in their own order, others largest first."""
     ranks = []
     for position, part in enumerate(parts):
-        homes = [group[position] for group in breakdown.groups]
-        names = sorted(set(homes))
+        totals = _sizes_of(sizes, position)
+        names = sorted(totals)
         if part.order:
             names = list(part.order)
         elif all(map(_NUMBER.fullmatch, names)):
             names.sort(key=float)
         elif not part.is_time:
-            names = breakdown.regrouped(names, homes).largest().groups
+            names.sort(key=totals.__getitem__, reverse=True)
         ranks.append({name: rank for rank, name in enumerate(names)})
-    return breakdown.regrouped(
-        sorted(breakdown.groups, key=lambda group: list(map(dict.get, ranks, group)))
-    )
+    return lambda group: [rank[name] for rank, name in zip(ranks, _as_tuple(group), strict=True)]
 
 
-def _names(group: Sequence[str], parts: Sequence[Grouping], say: Wording) -> list[str]:
-    """Return a group's names in the page's language. A column's own values stay as they are."""
-    return [
-        say.group(name) if part in GROUPINGS.values() else name
-        for name, part in zip(group, parts, strict=True)
-    ]
+def _as_tuple(group: Any) -> tuple[str, ...]:
+    return group if isinstance(group, tuple) else (group,)
+
+
+def _name(name: str, part: Grouping, say: Wording | None) -> str:
+    """Return a group's name as it is shown. A column's own values are not translated."""
+    return say.group(part.shown(name)) if say and part in GROUPINGS.values() else part.shown(name)

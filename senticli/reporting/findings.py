@@ -3,20 +3,28 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from senticli.errors import UsageError
 from senticli.pages.elements import Section
-from senticli.reporting.breakdown import Breakdown, GroupCounter
+from senticli.reporting.breakdown import Breakdown, GroupCounter, batch_of
 from senticli.reporting.checking import Agreement, CodedSheet
+from senticli.reporting.corrections import ENOUGH_CODED, Correction, Grouper, correct_groups
 from senticli.reporting.counting import Counts, PostCounter, Selection
 from senticli.reporting.labeled_files import ModelRecord
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, Reservoir
-from senticli.reporting.statistics import Shares, corrected_shares, shares_of
-from senticli.reporting.steps import slots, step_start
+from senticli.reporting.statistics import Shares
+from senticli.reporting.steps import step_start
+from senticli.reporting.turns import Turn, TurnCounter
 from senticli.reporting.wording import Wording
 
 _SAMPLE = 20_000  # posts
+
+#: Target -> a breakdown's row -> that group's corrected shares.
+Corrections = dict[str, dict[int, Correction]]
 
 
 @dataclass
@@ -28,75 +36,158 @@ class Findings:
     selection: Selection
     zone: str
     seed: int
+    unit: str  # what a share counts: "post" or "author"
     counts: Counts
-    totals: dict[str, np.ndarray]  # target -> the posts of each class
+    anonymous: int  # posts without an author
     agreements: dict[str, Agreement]  # for the targets that people coded
-    hours: Breakdown  # of the dated posts, by their slots in time
+    everything: GroupCounter  # all posts, in one group
+    hours: GroupCounter  # the dated posts, by their slots in time
+    turns: list[Turn]
     sample: list[LabeledPost]  # random, and in random order
+
+    @property
+    def lead(self) -> str:
+        """The target that the page is mainly about: the first that was coded, or the first."""
+        return next(iter(self.agreements or self.targets))
+
+    @property
+    def lead_first(self) -> list[str]:
+        """The targets in the order of the page."""
+        return sorted(self.targets, key=lambda target: target != self.lead)
+
+    @cached_property
+    def overall(self) -> Breakdown:
+        """All posts as one group."""
+        return self.everything.breakdown(self.targets, authors=self.coded_authors)
+
+    @property
+    def totals(self) -> dict[str, np.ndarray]:
+        """Each target's number of posts of each class."""
+        return {target: rows[0] for target, rows in self.overall.counts.items()}
+
+    @property
+    def has_authors(self) -> bool:
+        """Whether any post names its author."""
+        return self.anonymous < self.counts.counted
+
+    @cached_property
+    def coded_authors(self) -> list[int]:
+        """The keys of the authors whose `Breakdown.outputs` a correction needs."""
+        coded = [post for agreement in self.agreements.values() for post in agreement.posts]
+        return batch_of(coded).author_keys.tolist() if coded and self.unit == "author" else []
 
     @property
     def used_attributes(self) -> list[str]:
         """The attributes that went into the labels."""
         return list(dict.fromkeys(name for model in self.models for name in model.attributes))
 
-    @property
+    @cached_property
     def days(self) -> tuple[str, str] | None:
         """The days of the first and the last post, if any has a time."""
         if not self.hours:
             return None
-        first, last = (step_start(end(self.hours.groups), "day") for end in (min, max))
+        first, last = (step_start(end(self.hours.sizes()), "day") for end in (min, max))
         return f"{first:%Y-%m-%d}", f"{last:%Y-%m-%d}"
 
     def raw(self, target: str) -> Shares:
         """Return the shares of the model's classes."""
-        return shares_of(self.totals[target])
+        return self.overall.estimate(target, self.unit)[0].shares
 
     def corrected(self, target: str) -> Shares:
         """Return the shares that people would find, as estimated from the coded posts."""
-        return corrected_shares(self.agreements[target].confusion, self.totals[target])
+        return self.corrections(self.overall, _as_one_group, least=1)[target][0].shares
+
+    def corrections(
+        self, breakdown: Breakdown, grouper: Grouper, least: int = ENOUGH_CODED
+    ) -> Corrections:
+        """Correct the groups that have enough coded posts. `grouper` made the breakdown."""
+        return {
+            target: correct_groups(
+                breakdown, grouper, agreement, target, self.targets[target], self.unit, least
+            )
+            for target, agreement in self.agreements.items()
+        }
+
+
+def _as_one_group(batch: LabeledPosts) -> tuple[list[int], range]:
+    return [0] * len(batch), range(len(batch))
 
 
 class Analysis(ABC):
-    """One section of the report: what it counts, how it shows that, and its lines in Methods."""
+    """One section of the report: what it counts, how it shows that, and what it adds elsewhere.
 
-    attributes: Sequence[str] = ()  # that `add` and `section` read, besides the time
+    `add` gets each batch and `finish` the findings, before any other method is called.
+    """
+
+    attributes: Sequence[str] = ()  # that it reads, besides the time
 
     def add(self, batch: LabeledPosts) -> None:  # noqa: B027 (`Findings` is enough for most)
         """Count a batch of posts."""
 
+    def finish(self, findings: Findings) -> None:  # noqa: B027
+        """Work out what the other methods share."""
+
     @abstractmethod
-    def section(self, findings: Findings, say: Wording) -> Section:
-        """Return the section of the page, after all posts were added."""
+    def section(self, findings: Findings, say: Wording) -> Section | None:
+        """Return the section of the page, or None if it has nothing to show."""
+
+    def headlines(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the sentences that it adds to the findings at the top of the page."""
+        return []
+
+    def left_out(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the names of what it can't show for lack of data."""
+        return []
 
     def method(self, findings: Findings, say: Wording) -> list[str]:
         """Return the sentences that it adds to the Methods paragraph."""
         return []
 
+    def groups(self, findings: Findings) -> list[dict[str, Any]]:
+        """Return the rows that it adds to `Report.groups`."""
+        return []
+
 
 def gather(
-    counter: PostCounter, analyses: Sequence[Analysis], sheet: CodedSheet | None, seed: int
+    counter: PostCounter,
+    analyses: Sequence[Analysis],
+    sheet: CodedSheet | None,
+    seed: int,
+    unit: str = "post",
 ) -> Findings:
     """Read the posts once, and give each batch to every analysis."""
-    overall, over_time = GroupCounter(), GroupCounter()
-    sample, random = Reservoir(_SAMPLE), np.random.default_rng(seed)
+    everything, hours, turns = GroupCounter(), GroupCounter(), TurnCounter()
+    sample, random, anonymous = Reservoir(_SAMPLE), np.random.default_rng(seed), 0
     attributes = [name for analysis in analyses for name in analysis.attributes]
     for batch in counter.batches(attributes, sheet.find if sheet else None):
-        overall.add([0] * len(batch), batch.outcomes)
-        over_time.add(slots(batch.posts.attribute("time")), batch.outcomes)
+        everything.add([0] * len(batch), batch)
+        hours.add(batch.slots, batch)
+        turns.add(batch, batch.slots)
+        anonymous += batch.posts.authors.count(None)
         sample.offer(batch, random.random(len(batch)))
         for analysis in analyses:
             analysis.add(batch)
 
-    targets, posts = counter.targets, sample.posts()
-    return Findings(
-        targets=targets,
+    posts = sample.posts()
+    findings = Findings(
+        targets=counter.targets,
         models=counter.labeled.models,
         selection=counter.selection,
         zone=str(counter.labeled.zone),
         seed=seed,
+        unit=unit,
         counts=counter.counts,
-        totals={target: rows[0] for target, rows in overall.breakdown(targets).counts.items()},
+        anonymous=anonymous,
         agreements=sheet.agreements(counter, posts) if sheet else {},
-        hours=over_time.breakdown(targets),
+        everything=everything,
+        hours=hours,
+        turns=turns.turns(counter.targets),
         sample=posts,
     )
+    if unit == "author" and not findings.has_authors:
+        raise UsageError(
+            "--unit author needs the posts' authors. Name their column with --map author=COLUMN."
+        )
+    for analysis in analyses:
+        analysis.finish(findings)
+    return findings

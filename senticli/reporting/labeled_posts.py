@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from senticli.posts import Posts
+from senticli.reporting.steps import slots
 
 
 @dataclass(slots=True)
@@ -55,6 +56,11 @@ class LabeledPosts:
         keys = self.keys.copy()
         keys[named] = keys_of(author for author in self.posts.authors if author is not None)
         return keys
+
+    @cached_property
+    def slots(self) -> list[int | None]:
+        """Each post's slot in time."""
+        return slots(self.posts.attribute("time"))
 
     def where(self, kept: np.ndarray) -> "LabeledPosts":
         """Return the posts for which `kept` is true."""

@@ -1,229 +1,282 @@
-"""The report's section on time: volume and shares at a step that fits, and their shifts."""
+"""The report's section on time: volume, shares, and the phases between turns."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
-from statistics import NormalDist
+from datetime import datetime
 from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
 
-from senticli.errors import UsageError, unknown
+from senticli.errors import unknown
 from senticli.pages import figures, looks
-from senticli.pages.elements import Chart, Element, Figure, Section, Table, Text
-from senticli.reporting.breakdown import SMALL, Breakdown
-from senticli.reporting.by_group import attribute_caveats, share_table
+from senticli.pages.elements import Chart, Element, Figure, Grid, Quotes, Section, Tags, Text
+from senticli.reporting.breakdown import SMALL
 from senticli.reporting.findings import Analysis, Findings
-from senticli.reporting.statistics import shares_of
-from senticli.reporting.steps import STEPS, has_hour, step_start
+from senticli.reporting.keywords import quoted
+from senticli.reporting.labeled_posts import LabeledPosts
+from senticli.reporting.phases import MostShared, Phase, Phases
+from senticli.reporting.privacy import NICKNAME
+from senticli.reporting.share_tables import (
+    attribute_caveats,
+    corrected_table,
+    group_rows,
+    interval_chart,
+    marked_raw,
+    share_table,
+)
+from senticli.reporting.steps import STEPS
+from senticli.reporting.timeline import Timeline, build_timeline
+from senticli.reporting.turns import LEAST_CHANGE, SHORTEST_PHASE, Turn
 from senticli.reporting.wording import Wording
 
-_MOST_STEPS = 10_000
-_COMFORTABLE_STEPS = 100
-_FEWEST_STEPS = 4
-_STRAYS = 0.01  # of the posts, at either end
-_MOST_SHIFTS = 3
-_FEW_STEPS = 8  # on a chart
-_LEAST_SHIFT = 0.03  # among millions of posts, any ripple is significant
-
-
-@dataclass
-class Shift:
-    """A class's share in one step, against the last earlier step with enough posts."""
-
-    row: int
-    earlier: int
-    column: int
-    before: float
-    after: float
-
-
-@dataclass
-class Timeline:
-    """Posts counted by step of time."""
-
-    step: str
-    periods: Breakdown  # by the start of each step, in order; the charted ones have no gaps
-    charted: slice  # all but a few strays far from the rest
-
-    @property
-    def format(self) -> str:
-        """The strftime format of a step's name."""
-        return STEPS[self.step].format
-
-    @cached_property
-    def labels(self) -> list[str]:
-        """The name of each step."""
-        return [start.strftime(self.format) for start in self.periods.groups]
-
-    def shifts(self, target: str) -> list[Shift]:
-        """Return the largest changes that chance doesn't explain, given how many were tried."""
-        counts = self.periods.counts[target]
-        rows = np.arange(len(counts))[self.charted]
-        rows = rows[counts[rows].sum(axis=1) >= SMALL]
-        if len(rows) < 2:
-            return []
-        counts = counts[rows]
-        sizes = counts.sum(axis=1, keepdims=True)
-        shares = counts / sizes
-        pooled = (counts[1:] + counts[:-1]) / (sizes[1:] + sizes[:-1])
-        error = np.sqrt(pooled * (1 - pooled) * (1 / sizes[1:] + 1 / sizes[:-1]))
-        change = np.abs(np.diff(shares, axis=0)).round(12)
-        critical = NormalDist().inv_cdf(1 - 0.025 / change.size)
-        change[(change <= critical * error) | (change < _LEAST_SHIFT)] = 0
-        found = []
-        for at in sorted(np.argsort(-change.max(axis=1), kind="stable")[:_MOST_SHIFTS]):
-            if change[at].any():
-                column = int(change[at].argmax())
-                found.append(Shift(rows[at + 1], rows[at], column, *shares[at : at + 2, column]))
-        return found
-
-
-def build_timeline(slots: Breakdown, step: str | None) -> Timeline:
-    """Count posts by `step`, or by one that fits. `slots` must hold at least one post."""
-    slots = slots.regrouped(sorted(slots.groups))
-    step = step or _fitting_step(slots)
-    starts = [step_start(slot, step) for slot in slots.groups]
-    present = sorted(set(filter(None, starts)))
-    if not present:
-        raise UsageError("These posts have dates but no time of day. Use --step day.")
-
-    # One repost of something ten years old must not squeeze the rest into a corner.
-    periods = slots.regrouped(present, starts)
-    first, last = _bulk(periods)
-    margin = max(last - first, 14 * STEPS[step].longest)
-    near = [start for start in present if first - margin <= start <= last + margin]
-    if (near[-1] - near[0]) / STEPS[step].longest > _MOST_STEPS:
-        raise UsageError(
-            f"These posts span more than {_MOST_STEPS:,} {step}s. "
-            "Use a longer --step, or --since and --until."
-        )
-    span = [near[0]]
-    while span[-1] < near[-1]:
-        span.append(STEPS[step].after(span[-1]))
-    groups = sorted({*present, *span})
-    at = groups.index(span[0])
-    return Timeline(step, periods.regrouped(groups), slice(at, at + len(span)))
-
-
-def _fitting_step(slots: Breakdown) -> str:
-    """Return the shortest step that neither crowds the chart nor leaves too few posts in one."""
-    sizes = slots.sizes
-    timed = sizes[[has_hour(slot) for slot in slots.groups]].sum() >= (1 - _STRAYS) * sizes.sum()
-    steps = [step for step in STEPS if timed or step != "hour"]
-    first, last = (step_start(slot, "day") for slot in _bulk(slots))
-    assert first and last
-    span = last - first + STEPS["day"].longest
-    for step, longer in pairwise(steps):
-        count = span / STEPS[step].longest
-        enough = sizes.sum() / count >= SMALL or span / STEPS[longer].longest < _FEWEST_STEPS
-        if count <= _COMFORTABLE_STEPS and enough:
-            return step
-    return steps[-1]
-
-
-def _bulk(ordered: Breakdown) -> tuple[Any, Any]:
-    """Return the first and last group, but for the strays."""
-    reach = np.cumsum(ordered.sizes) / ordered.sizes.sum()
-    first, last = np.searchsorted(reach, [_STRAYS, 1 - _STRAYS])
-    return ordered.groups[first], ordered.groups[last]
+_FEWEST_SMOOTHED = 14  # steps
+_STEADY = 400  # posts or authors behind a smoothed point; it is then within 5 points
+_WIDEST_WINDOW = 7  # steps
+_MOST_BANDS = 3
+_MOST_HEADLINES = 2
+_HEADLINE_WORDS = 4
 
 
 class OverTime(Analysis):
-    """Counts and shares by `step`, or by one that fits the posts."""
+    """Counts and shares by `step`, or by one that fits the posts, and by phase."""
+
+    attributes = ("reposts", NICKNAME)
 
     def __init__(self, step: str | None) -> None:
         if step is not None and step not in STEPS:
             raise unknown("step", step, STEPS)
         self._step = step
+        self._most_shared = MostShared()
+        self._phases: Phases | None = None
 
-    def section(self, findings: Findings, say: Wording) -> Section:
-        """Return the volume, and each target's shares and shifts."""
+    def add(self, batch: LabeledPosts) -> None:
+        """Keep the most-shared posts."""
+        self._most_shared.add(batch)
+
+    def finish(self, findings: Findings) -> None:
+        """Describe the phases."""
+        if findings.turns:
+            self._phases = Phases(findings, self._most_shared)
+
+    def section(self, findings: Findings, say: Wording) -> Section | None:
+        """Return the volume, each target's shares, and the phases."""
         if not findings.hours:
-            return Section(say("time"), [Text(say("no_time"), "note")])
-        timeline = build_timeline(findings.hours, self._step)
-        sizes, shown = timeline.periods.sizes, timeline.charted
-        volume = figures.columns(timeline.labels[shown], sizes[shown].tolist())
+            return None
+        timeline = build_timeline(findings, self._step)
         elements: list[Element] = [
             *attribute_caveats(["time"], findings, say),
-            Chart(_dated(volume, timeline), say("volume", step=say.term(timeline.step))),
+            _volume(timeline, findings, say),
         ]
-        if undated := findings.counts.counted - sizes.sum():
-            elements.append(Text(say("undated", posts=undated), "note"))
-        if strays := sizes.sum() - sizes[shown].sum():
-            elements.append(Text(say("strays", posts=strays), "note"))
-        for target, classes in findings.targets.items():
-            elements.append(
-                Section(say.heading(target), list(_trend(timeline, target, classes, say)))
-            )
+        for target in findings.lead_first:
+            parts: list[Element] = list(_trend(timeline, target, findings, say))
+            if self._phases:
+                parts += _phase_shares(self._phases, target, findings, say)
+            if target == findings.lead:
+                elements += parts
+            else:
+                turned = any(turn.target == target for turn in findings.turns)
+                elements.append(Section(say.heading(target), parts, folded=not turned))
+        if self._phases:
+            elements += _phase_stories(self._phases, findings, say)
         return Section(say("time"), elements)
 
+    def headlines(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the largest turns with their words, or that there is none."""
+        if not self._phases:
+            return [say("found_no_turn")] if _could_turn(findings) else []
+        turned = [(phase.turn, phase) for phase in self._phases.all if phase.turn]
+        turned.sort(key=lambda pair: -abs(pair[0].after - pair[0].before))
+        lines = []
+        for turn, phase in sorted(turned[:_MOST_HEADLINES], key=lambda pair: pair[0].time):
+            words = [say("quoted", text=word) for word in phase.words[:_HEADLINE_WORDS]]
+            why = say("found_turn_words", words=say.listed(words)) if words else ""
+            lines.append(say.sentences([_turn_sentence(turn, findings, say), why]))
+        if len(turned) > _MOST_HEADLINES:
+            lines[-1] = say.sentences([lines[-1], say("found_more_turns", turns=len(turned))])
+        return lines
+
+    def left_out(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the section's name, if no post has a time."""
+        return [] if findings.hours else [say("time")]
+
     def method(self, findings: Findings, say: Wording) -> list[str]:
-        """Return the sentence on how shifts are found, if any was."""
-        timeline = build_timeline(findings.hours, self._step) if findings.hours else None
-        if timeline and any(map(timeline.shifts, findings.targets)):
-            return [say("method_shifts", least=100 * _LEAST_SHIFT, small=SMALL)]
-        return []
+        """Return the sentence on how turns are found."""
+        if not (findings.turns or _could_turn(findings)):
+            return []
+        shortest = {f"{step}s": count for step, count in SHORTEST_PHASE.items()}
+        return [say("method_turns", least=100 * LEAST_CHANGE, **shortest)]
+
+    def groups(self, findings: Findings) -> list[dict[str, Any]]:
+        """Return a row for each class of each phase."""
+        if not (phases := self._phases):
+            return []
+        names = [f"{phase.first}/{phase.last}" for phase in phases.all]
+        return list(group_rows("phase", names, phases.breakdown, phases.corrections, findings))
+
+    def turns(self) -> list[dict[str, Any]]:
+        """Return the rows of `Report.turns`."""
+        return [
+            {
+                "time": (turn.time.date() if turn.step == "day" else turn.time).isoformat(),
+                "target": turn.target,
+                "class": turn.name,
+                "before": turn.before,
+                "after": turn.after,
+                "words": phase.words,
+            }
+            for phase in (self._phases.all if self._phases else ())
+            if (turn := phase.turn)
+        ]
 
 
-def _trend(timeline: Timeline, target: str, classes: list[str], say: Wording) -> Iterator[Element]:
-    counts, labels, shown = timeline.periods.counts[target], timeline.labels, timeline.charted
-    names, heading = [say.term(name) for name in classes], say.heading(target)
-    sizes, shares = counts[shown].sum(axis=1), shares_of(counts[shown]).share.T
-    solid, loose = sizes >= SMALL, (sizes > 0) & (sizes < SMALL)
+def _could_turn(findings: Findings) -> bool:
+    """Return whether there are enough posts and times for two phases."""
+    slots = findings.hours.sizes()
+    return len(slots) >= 2 * SHORTEST_PHASE["day"] and sum(slots.values()) >= 2 * SMALL
 
-    def drawn(steps: np.ndarray) -> Figure:
-        series = dict(zip(names, np.where(steps, shares, None), strict=True))  # type: ignore[call-overload]
-        return figures.lines(labels[shown], series, y_format=".0%", styles=looks(classes))
 
-    figure = drawn(solid)
+def _volume(timeline: Timeline, findings: Findings, say: Wording) -> Chart:
+    sizes, shown = timeline.periods.sizes, timeline.charted
+    titles = {"x_title": say.heading(timeline.step), "y_title": say("posts")}
+    figure = figures.columns(timeline.middles, sizes[shown].tolist(), **titles)
+    figure["data"][0] |= {
+        "width": [900 * (end - start).total_seconds() for start, end in timeline.spans],  # in ms
+        "hovertext": timeline.labels[shown],
+        "hoverinfo": "text+y",
+    }
+    notes = []
+    if undated := findings.counts.counted - sizes.sum():
+        notes.append(say("undated", posts=undated))
+    if strays := sizes.sum() - sizes[shown].sum():
+        notes.append(say("strays", posts=strays))
+    title = say("volume", step=say.term(timeline.step))
+    return Chart(timeline.dated(figure), title, say.sentences(notes))
+
+
+def _trend(timeline: Timeline, target: str, findings: Findings, say: Wording) -> Iterator[Element]:
+    """Yield a target's chart of shares, with the turns marked, and its table."""
+    periods, shown, classes = timeline.periods, timeline.charted, findings.targets[target]
+    weights, small = periods.weights(findings.unit)[shown], periods.small[shown]
+    share, low, high = periods.estimate(target, findings.unit)[shown].shares
+    names, window = [say.term(name) for name in classes], _window(timeline.step, weights)
+
+    def series(values: np.ndarray, steps: np.ndarray) -> dict[str, Any]:
+        return dict(zip(names, np.where(steps, values.T, None), strict=True))  # type: ignore[call-overload]
+
+    def drawn(values: np.ndarray, steps: np.ndarray, **options: Any) -> Figure:
+        options |= {"x_title": say.heading(timeline.step), "y_title": say(f"{findings.unit}_share")}
+        styles = looks(classes)
+        lines = series(values, steps)
+        return figures.lines(timeline.middles, lines, y_format=".0%", styles=styles, **options)
+
+    notes, bands = [], {}
+    if window > 1:
+        phases = [bisect_right([turn.time for turn in findings.turns], s) for s in timeline.starts]
+        figure = drawn(smoothed(share, weights, phases, window), weights > 0)
+        notes.append(say("smoothed", window=window, step=say.term(f"{timeline.step}s")))
+    else:
+        if len(classes) <= _MOST_BANDS:
+            lows, highs = series(low, ~small), series(high, ~small)
+            bands = {name: (lows[name], highs[name]) for name in names}
+        figure = drawn(share, ~small, bands=bands)
+        notes += [say("bands")] if bands and not small.all() else []
+        notes += [say("trend_note")] if (small & (weights > 0)).any() else []
+    _add_points(figure, drawn(share, weights > 0), timeline, joined=window == 1)
+    for letter, turn in zip(ascii_uppercase[1:], findings.turns, strict=False):
+        figures.mark(figure, str(_place(turn, timeline)), letter)
+    notes += [say("turn_marks")] if findings.turns else []
+
+    title = say("trend", target=say.heading(target), step=say.term(timeline.step))
+    yield Chart(timeline.dated(figure), marked_raw(title, findings, say), say.sentences(notes))
+    labels = [[label] for label in timeline.labels]
+    yield share_table([say.heading(timeline.step)], labels, periods, target, findings, say)
+
+
+def _window(step: str, weights: np.ndarray) -> int:
+    """Return the odd number of steps to average over, so that noise doesn't hide the line."""
+    if step not in ("hour", "day") or len(weights) < _FEWEST_SMOOTHED:
+        return 1
+    needed = int(np.ceil(_STEADY / np.median(weights[weights > 0])))
+    return min(needed, _WIDEST_WINDOW, len(weights) // 4) | 1
+
+
+def smoothed(shares: np.ndarray, weights: np.ndarray, phases: list[int], window: int) -> np.ndarray:
+    """Return the weighted moving average of [steps, classes] shares. It crosses no turn."""
+    steps = np.arange(len(shares))
+    first = np.maximum(steps - window // 2, np.searchsorted(phases, phases, "left"))
+    end = np.minimum(steps + window // 2 + 1, np.searchsorted(phases, phases, "right"))
+    reach = np.cumsum(np.pad(shares * weights[:, None], ((1, 0), (0, 0))), axis=0)
+    counts = reach[end] - reach[first]
+    return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
+
+
+def _add_points(figure: Figure, points: Figure, timeline: Timeline, joined: bool) -> None:
+    """Put each step's own shares faintly under a chart's lines. They answer the mouse."""
+    for trace in figure["data"]:
+        trace["hoverinfo"] = "skip"
+    for trace in points["data"]:
+        trace |= {"opacity": 0.4, "showlegend": False, "text": timeline.labels[timeline.charted]}
+        trace |= {"mode": "lines+markers" if joined else "markers", "hoverinfo": "text+y+name"}
+        symbol, color = trace["marker"]["symbol"], trace["line"]["color"]
+        trace["marker"] = {"symbol": f"{symbol}-open", "size": 5, "color": color}
+    figure["data"] = points["data"] + figure["data"]
+    figure["layout"] |= {"hovermode": "closest"}
     figure["layout"]["yaxis"] |= {"rangemode": "tozero", "hoverformat": ".1%"}
-    if loose.any():  # a faint copy of each line goes through every step, and answers the mouse
-        faint = drawn(sizes > 0)["data"]
-        for pale, bold in zip(faint, figure["data"], strict=True):
-            pale |= {"opacity": 0.4, "showlegend": False, "legendgroup": pale["name"]}
-            pale["marker"] |= {"symbol": f"{bold['marker']['symbol']}-open", "maxdisplayed": 0}
-            bold |= {"hoverinfo": "skip", "legendgroup": pale["name"]}
-        figure["data"] = faint + figure["data"]
-    rows = []
-    for letter, shift in zip(ascii_uppercase, timeline.shifts(target), strict=False):
-        figures.mark(figure, labels[shift.row], letter)
-        when = (labels[shift.row], labels[shift.earlier])
-        change = (shift.before, shift.after, 100 * (shift.after - shift.before))
-        rows.append([letter, *when, names[shift.column], *change])
 
-    yield Chart(
-        _dated(figure, timeline), say("trend", target=heading, step=say.term(timeline.step))
+
+def _place(turn: Turn, timeline: Timeline) -> datetime:
+    """Return where a turn is marked. The strays before and after a chart may hold one."""
+    return min(max(timeline.position(turn.time), timeline.spans[0][0]), timeline.spans[-1][1])
+
+
+def _period(phase: Phase, say: Wording) -> str:
+    return say("period", first=phase.first, last=phase.last)
+
+
+def _phase_shares(
+    phases: Phases, target: str, findings: Findings, say: Wording
+) -> Iterator[Element]:
+    """Yield the chart and the tables of a target's shares in each phase."""
+    letters = ascii_uppercase[: len(phases.all)]
+    title = say("table", target=say.heading(target), grouping=say("phase"))
+    names = {row: say("phase_name", letter=letter) for row, letter in enumerate(letters)}
+    yield interval_chart(title, names, phases.breakdown, target, phases.corrections, findings, say)
+    labels = [
+        [f"{letter}: {_period(one, say)}"] for letter, one in zip(letters, phases.all, strict=True)
+    ]
+    about = ([say("phase")], labels, phases.breakdown, target)
+    yield share_table(*about, findings, say)
+    if phases.corrections.get(target):
+        yield corrected_table(*about, phases.corrections, findings, say)
+
+
+def _phase_stories(phases: Phases, findings: Findings, say: Wording) -> Iterator[Element]:
+    """Yield a subsection for each phase: how it began, its words and its posts."""
+    for letter, phase in zip(ascii_uppercase, phases.all, strict=False):
+        elements: list[Element] = []
+        if phase.turn:
+            elements.append(Text(_turn_sentence(phase.turn, findings, say)))
+        if phase.words or phase.hashtags:
+            elements.append(Tags("", [*phase.words, *phase.hashtags]))
+        typical = [(quoted(post), say.term(post.labels[findings.lead])) for post in phase.typical]
+        shared = [
+            (quoted(post), say("phase_reposts", reposts=post.attributes["reposts"]))
+            for post in phase.shared
+        ]
+        lists = {say("phase_typical"): typical, say("phase_shared"): shared}
+        elements.append(Grid([Quotes(title, quotes) for title, quotes in lists.items() if quotes]))
+        name = say("phase_name", letter=letter)
+        yield Section(say("phase_title", name=name, period=_period(phase, say)), elements)
+    yield Text(say("turns_note"), "note")
+
+
+def _turn_sentence(turn: Turn, findings: Findings, say: Wording) -> str:
+    claim = say(
+        "turn_up" if turn.after > turn.before else "turn_down",
+        time=turn.time.strftime(STEPS[turn.step].format),
+        name=say.term(turn.name),
+        before=turn.before,
+        after=turn.after,
     )
-    if loose.any():
-        yield Text(say("trend_note", small=SMALL), "note")
-    step = say.heading(timeline.step)
-    if rows:
-        rest = map(say, ("shift_from", "class", "before", "after", "change"))
-        formats = [*[""] * 4, ".1%", ".1%", "+.1f"]
-        yield Table([say("shift"), step, *rest], rows, say("shifts", target=heading), formats, 4)
-    else:
-        yield Text(
-            say("no_shifts" if solid.sum() > 1 else "too_few_for_shifts", small=SMALL), "note"
-        )
-    yield share_table([step], [[label] for label in labels], counts, target, classes, say)
-
-
-def _dated(figure: Figure, timeline: Timeline) -> Figure:
-    """Give a figure an axis of dates in numbers, which read alike in both languages."""
-    labels, axis = timeline.labels[timeline.charted], figure["layout"]["xaxis"]
-    if len(labels) <= _FEW_STEPS:  # on a date axis, ticks would fall between so few steps
-        axis |= {"type": "category"}
-        # On a category axis, plotly takes a mark's "2024" for a position.
-        for shape, note in zip(
-            figure["layout"].get("shapes", ()), figure["layout"].get("annotations", ()), strict=True
-        ):
-            shape["x0"] = shape["x1"] = note["x"] = labels.index(note["x"])
-    else:
-        axis |= {"type": "date", "tickformat": timeline.format, "hoverformat": timeline.format}
-        # Bars and lines get one range, so that they can be read against each other.
-        starts, half = timeline.periods.groups[timeline.charted], STEPS[timeline.step].longest / 2
-        axis |= {"nticks": _FEW_STEPS, "range": [str(starts[0] - half), str(starts[-1] + half)]}
-    return figure
+    return say("sentence", text=marked_raw(claim, findings, say))

@@ -12,7 +12,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from senticli.formats.xlsx import write_text
-from senticli.pages.elements import Element, Grid, Quotes, Section, Table, Text
+from senticli.pages.elements import Bullets, Element, Grid, Quotes, Section, Table, Text
 from senticli.reporting.wording import Wording
 
 _NUMBER_FORMATS = {",": "#,##0", ".1%": "0.0%", "+.1f": "+0.0;-0.0", ".1f": "0.0"}
@@ -73,6 +73,8 @@ def _flattened(
     for element in elements:
         if isinstance(element, Section | Grid):
             yield from _flattened(element.elements, getattr(element, "title", heading), say)
+        elif isinstance(element, Bullets):
+            yield from ((heading, Text(item)) for item in element.items)
         elif isinstance(element, Quotes):
             header = [say("text"), say("remark")]
             yield f"{heading} {element.title}", Table(header, element.quotes, left=2)

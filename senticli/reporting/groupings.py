@@ -1,0 +1,167 @@
+"""The ways to put posts in groups, and the ones that --by names."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from senticli.attributes import COUNTS, age_band, brand, count_band, follower_band, province
+from senticli.cells import Memo
+from senticli.errors import UsageError
+from senticli.options import split_names
+from senticli.posts import ATTRIBUTES
+from senticli.reporting.labeled_files import LabeledFiles
+from senticli.reporting.labeled_posts import LabeledPosts
+from senticli.reporting.privacy import NICKNAME, is_personal
+from senticli.reporting.steps import STEPS, step_start
+from senticli.text import masked, without_names
+
+ELSEWHERE, OTHER_DEVICE = "other or overseas", "other device"
+
+#: Weibo closes a hashtag with a second #; other sites end it with the word.
+_HASHTAG = re.compile(
+    r"#(?<![&/]#)(?:([^#\s@<>/][^#\n@<>/]{0,48})(?<![\s&])#|(?<![A-Za-z\d]#)([^\W\d]\w{0,48}))"
+)
+_TOPIC_MARK = re.compile(r"\[(?:话题|超话)\]")
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A way to put each post in a group."""
+
+    name: str
+    attribute: str | None  # what it is made from, if not the text
+    of: Callable[[LabeledPosts], Sequence[Any]]  # each post's group, or None
+    order: tuple[str, ...] = ()  # of the groups, where they have one
+
+    @property
+    def is_time(self) -> bool:
+        """Whether its groups are steps of time."""
+        return self.attribute == "time"
+
+    def shown(self, group: str) -> str:
+        """Return a group's name as it may be handed on. Most are masked when they are made."""
+        return masked(group) if self is HASHTAG else group
+
+
+def _by(
+    name: str, attribute: str, group: Callable[[Any], Any], order: Sequence[str] = ()
+) -> Grouping:
+    memo = Memo(lambda value: None if value is None else group(value))
+    return Grouping(
+        name, attribute, lambda batch: memo(batch.posts.attribute(attribute)), tuple(order)
+    )
+
+
+def _as_shown(value: Any) -> str | None:
+    return masked(str(value)) or None
+
+
+def _period(step: str, slot: int | None) -> str | None:
+    start = slot and step_start(slot, step)
+    return start.strftime(STEPS[step].format) if start else None
+
+
+def _by_time(name: str, step: str) -> Grouping:
+    memo = Memo(partial(_period, step))
+    return Grouping(name, "time", lambda batch: memo(batch.slots))
+
+
+def hashtags(batch: LabeledPosts) -> list[Collection[str]]:
+    """Return each post's hashtags, without its author's name. Mask one before it is shown."""
+    posts = batch.posts
+    signed = zip(posts.texts, posts.attribute(NICKNAME), posts.authors, strict=True)
+    return [_hashtags(text, name, author) if "#" in text else () for text, name, author in signed]
+
+
+def _hashtags(text: str, nickname: str | None, author: str | None) -> set[str]:
+    tags = set()
+    for closed, bare in _HASHTAG.findall(text):
+        tag = closed or bare
+        if "[" in tag:
+            tag = _TOPIC_MARK.sub("", tag)
+        if tag:
+            tags.add(f"#{without_names(tag, (nickname, author)).lower()}#")
+    return tags
+
+
+HASHTAG = Grouping("hashtag", None, hashtags)
+
+GROUPINGS: dict[str, Grouping] = {
+    grouping.name: grouping
+    for grouping in (
+        *(_by(name, name, _as_shown) for name in ATTRIBUTES),  # unless a later row replaces it
+        *(_by(name, name, count_band, count_band.names) for name in COUNTS),
+        *(_by_time(step, step) for step in STEPS),
+        _by_time("time", "day"),
+        _by("province", "location", lambda region: province(region) or ELSEWHERE),
+        _by("gender", "gender", str, ("female", "male")),
+        _by("age", "age", age_band, age_band.names),
+        # People put their own names in a device's name, so only the brand is shown.
+        _by("device", "device", lambda device: brand(device) or OTHER_DEVICE),
+        _by("followers", "followers", follower_band, follower_band.names),
+        HASHTAG,
+    )
+}
+
+#: Every report has these.
+STANDARD = [
+    GROUPINGS[name] for name in ("province", "gender", "age", "device", "followers", "hashtag")
+]
+
+
+def asked_groupings(by: Sequence[str], labeled: LabeledFiles) -> list[list[Grouping]]:
+    """Return the groupings, or pairs of them, that --by asks for."""
+    wanted = []
+    for option in by:
+        names = [option] if option in labeled.first.columns else dict.fromkeys(split_names(option))
+        if len(names) not in (1, 2):
+            raise UsageError(f"--by takes a column or a pair, not '{option}'. It can be repeated.")
+        if len(names) == 1 and _is_thread(*names, labeled):
+            continue  # every report has a table of threads
+        wanted.append(tuple(_named(name, labeled) for name in names))
+    return [list(parts) for parts in dict.fromkeys(wanted)]
+
+
+def _is_thread(name: str, labeled: LabeledFiles) -> bool:
+    column = labeled.first.parser.layout.columns.get("thread")
+    return column is not None and name.lower() in ("thread", column.lower())
+
+
+def _named(name: str, labeled: LabeledFiles) -> Grouping:
+    export = labeled.first
+    fields = {column: field for field, column in export.parser.layout.columns.items()}
+    ours = GROUPINGS.get(name.lower())
+    # A file may have its own `day` or `hashtag`.
+    if ours and (ours.name in ATTRIBUTES or name not in export.columns or name in fields):
+        return ours
+    column = labeled.column(name, GROUPINGS)
+    if fields.get(column) in GROUPINGS:
+        return GROUPINGS[fields[column]]
+    if fields.get(column) in ("text", "id", "thread", "author", "nickname") or is_personal(column):
+        raise UsageError(
+            f"--by {name} would put names or ids on the page. Group by another column."
+        )
+    return _by(column, column, _as_shown)
+
+
+def grouped(parts: Sequence[Grouping], batch: LabeledPosts) -> tuple[list[Any], Sequence[int]]:
+    """Return the groups of a batch, and which post each is about: a post may have many hashtags.
+
+    The group of a pair is a tuple.
+    """
+    columns = [list(part.of(batch)) for part in parts]
+    posts: Sequence[int] = range(len(batch))
+    if HASHTAG in parts:
+        tags = columns[parts.index(HASHTAG)]
+        posts = [row for row, found in enumerate(tags) for _ in found]
+        columns = [
+            [tag for found in tags for tag in found]
+            if column is tags
+            else [column[row] for row in posts]
+            for column in columns
+        ]
+    if len(columns) == 1:
+        return columns[0], posts
+    return [None if None in group else group for group in zip(*columns, strict=True)], posts
