@@ -1,6 +1,9 @@
 """The figures and the screenshot of docs/report.md.
 
 python benchmarks/report.py coverage DATA_FOLDER    do corrected intervals hold the truth?
+python benchmarks/report.py authors                 do intervals hold when authors repeat?
+python benchmarks/report.py halves DATA_FOLDER      do random halves of real authors differ?
+python benchmarks/report.py groups DATA_FOLDER      do corrected intervals hold by group?
 python benchmarks/report.py scale DATA_FOLDER WORK_FOLDER [POSTS]
 python benchmarks/report.py screenshot OUT.png
 """
@@ -13,7 +16,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import compress, islice, product
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +28,19 @@ import senticli
 from senticli.attributes.provinces import PROVINCES
 from senticli.evaluation.metrics import confusion
 from senticli.posts import Posts
-from senticli.reporting.statistics import corrected_shares, shares_of
+from senticli.reporting.breakdown import Breakdown, GroupCounter
+from senticli.reporting.checking import Agreement
+from senticli.reporting.corrections import correct_groups
+from senticli.reporting.differences import judge
+from senticli.reporting.labeled_posts import LabeledPosts
+from senticli.reporting.statistics import (
+    UNITS,
+    AuthorSums,
+    corrected_estimate,
+    shares_of,
+    shares_of_authors,
+    shares_of_posts,
+)
 from senticli.studies.synthetic import synthetic_posts
 
 Record = dict[str, Any]
@@ -38,6 +53,14 @@ POPULATIONS = (
     ("smp2020/test-virus", "emotion", "emotion"),
     ("events/waimai", "label", "sentiment"),
 )
+
+
+#: How many posts each author writes.
+OUTPUTS = {
+    "lognormal 1.5": lambda draw, shape: np.ceil(draw.lognormal(1.5, 1.5, shape)),
+    "lognormal 2": lambda draw, shape: np.ceil(draw.lognormal(1, 2, shape)),
+    "Pareto 1.2": lambda draw, shape: np.minimum(np.ceil(3 * draw.pareto(1.2, shape)), 5000),
+}
 
 
 def read(folder: str, name: str) -> list[Record]:
@@ -55,7 +78,8 @@ def simulate_checks(
     for _ in range(draws):
         rows = generator.choice(len(truth), coded, replace=False)
         matrix = confusion(truth[rows], guess[rows], classes)[:, :-1]
-        ours, alone = corrected_shares(matrix, predicted), shares_of(matrix.sum(axis=1))
+        ours = corrected_estimate(matrix, predicted - matrix.sum(axis=0)).shares
+        alone = shares_of(matrix.sum(axis=1))
         held = (ours.low <= true) & (true <= ours.high)
         results.append([held, ours.high - ours.low, alone.high - alone.low, abs(ours.share - true)])
     means = 100 * np.mean(results, axis=0)[:, true > 0].mean(axis=1)
@@ -76,6 +100,134 @@ def coverage(folder: str) -> None:
         figures = simulate_checks(truth, guess, len(classes))
         shown = ", ".join(f"{name} {value:.1f}" for name, value in figures.items())
         print(f"{corpus} {target} ({len(truth):,} posts): {shown}")
+
+
+def simulate_authors(
+    authors: int, output: str, share: float, correlation: float, trials: int = 2000
+) -> dict[str, float]:
+    """Draw authors with shares of their own. The width is relative to a bootstrap over them."""
+    draw, strength = np.random.default_rng(0), 1 / correlation - 1
+    posts = OUTPUTS[output](draw, (trials, authors)).astype(int)
+    inside = draw.binomial(posts, draw.beta(share * strength, (1 - share) * strength, posts.shape))
+    counts = np.stack([inside, posts - inside], axis=-1)  # [trials, authors, classes]
+    sums = AuthorSums(*(term.sum(axis=1) for term in AuthorSums.terms(counts, posts[..., None])))
+    figures = {}
+    for unit, estimate in zip(UNITS, (shares_of_posts, shares_of_authors), strict=True):
+        _, low, high = (values[:, 0] for values in estimate(sums).shares)
+        figures[f"coverage by {unit}"] = 100 * np.mean((low <= share) & (share <= high))
+        figures.setdefault("width", np.mean(high - low))
+    resamples = draw.multinomial(authors, np.full(authors, 1 / authors), 500).T.astype(float)
+    low, high = np.quantile((inside @ resamples) / (posts @ resamples), [0.025, 0.975], axis=1)
+    figures["width"] /= np.mean(high - low)
+    return figures | {"bootstrap's coverage": 100 * np.mean((low <= share) & (share <= high))}
+
+
+def authors() -> None:
+    for count, share, output, correlation in product(
+        (5, 50, 5000), (0.5, 0.3, 0.1), OUTPUTS, (0.05, 0.15, 0.35)
+    ):
+        figures = simulate_authors(count, output, share, correlation, 1000 if count > 50 else 4000)
+        shown = ", ".join(f"{name} {value:.2f}" for name, value in figures.items())
+        print(f"{count} authors, {output}, share {share}, correlation {correlation}: {shown}")
+
+
+def as_batch(labels: list[str], authors: list[str | None]) -> LabeledPosts:
+    """Return posts that have only a label and an author. A post's key is its position."""
+    keys, posts = (
+        np.arange(len(labels), dtype=np.uint64),
+        Posts([""] * len(labels), authors=authors),
+    )
+    return LabeledPosts(posts, keys, {"label": labels}, {"label": np.ones(len(labels))})
+
+
+def _counted(groups: list[Any], batch: LabeledPosts, classes: list[str]) -> Breakdown:
+    counter = GroupCounter()
+    counter.add(groups, batch)
+    return counter.breakdown({"label": classes})
+
+
+def simulate_halves(labels: list[str], authors: list[str], trials: int = 1000) -> dict[str, float]:
+    """Return how often random halves of the authors are said to differ, in percent."""
+    draw, classes = np.random.default_rng(0), sorted(set(labels))
+    names, numbers = np.unique(authors, return_inverse=True)
+    batches = {
+        "by author": as_batch(labels, list(authors)),
+        "as if independent": as_batch(labels, [None] * len(labels)),
+    }
+    differing = dict.fromkeys(batches, 0.0)
+    for _ in range(trials):
+        halves = (draw.permutation(len(names)) % 2)[numbers].tolist()
+        for name, batch in batches.items():
+            candidate = (_counted(halves, batch, classes), np.ones(2, bool))
+            (verdicts,) = judge([candidate], {"label": classes}, "post")
+            differing[name] += bool(verdicts.real) * 100 / trials
+    return differing
+
+
+def halves(folder: str) -> None:
+    records = [one for one in read(folder, "recent/train") if one["topic"] == "user timelines"]
+    labels, writers = ([one[key] for one in records] for key in ("sentiment", "author"))
+    shown = ", ".join(f"{k} {v:.1f}%" for k, v in simulate_halves(labels, writers).items())
+    print(f"{len(records):,} posts by {len(set(writers))} authors differ: {shown}")
+
+
+def simulate_group_checks(
+    truth: np.ndarray,
+    guess: np.ndarray,
+    groups: list[Any],
+    authors: list[str | None],
+    draws: int = 300,
+    coded: int = 600,
+) -> dict[str, float]:
+    """Means over draws, corrected groups and classes. Widths are in points.
+
+    The coded posts' own intervals go by author too.
+    """
+    classes = [str(number) for number in range(max(truth.max(), guess.max()) + 1)]
+    labeled, true = (as_batch(list(map(str, one)), authors) for one in (guess, truth))
+    raw, truths = _counted(groups, labeled, classes), _counted(groups, true, classes)
+    shares = truths.shares("label", "post").share
+    generator, results = np.random.default_rng(0), []
+
+    def grouper(batch: LabeledPosts) -> tuple[list[Any], range]:
+        return [groups[key] for key in batch.keys], range(len(batch))
+
+    for _ in range(draws):
+        rows = np.sort(generator.choice(len(truth), coded, replace=False))
+        posts = list(map(labeled.post, rows))
+        agreement = Agreement(classes, posts, truth[rows], guess[rows], guess[rows])
+        sheet = true.where(np.isin(true.keys, rows))
+        alone = _counted(grouper(sheet)[0], sheet, classes).selected(raw.groups)
+        _, lows, highs = alone.shares("label", "post")
+        for row, one in correct_groups(raw, grouper, agreement, "label", classes, "post").items():
+            _, low, high = one.shares
+            held = (low <= shares[row]) & (shares[row] <= high)
+            results.append([held, high - low, highs[row] - lows[row]])
+    names = ("coverage", "width", "width coded alone")
+    return dict(zip(names, 100 * np.mean(results, axis=(0, 2)), strict=True))
+
+
+def groups(folder: str) -> None:
+    """The corpora's own labels stand in for a coder. The model trained on none of these posts."""
+    model = senticli.load("weibo")
+    classes = model.targets["sentiment"]
+    for corpus, by in (
+        ("recent/test", "topic"),
+        ("recent/test", "platform"),
+        ("recent/dev", "topic"),
+    ):
+        records = read(folder, corpus)
+        predictions = model.classify(Posts([record["text"] for record in records]))
+        judged = predictions.skipped == 0
+        records = list(compress(records, judged))
+        figures = simulate_group_checks(
+            np.array([classes.index(record["sentiment"]) for record in records]),
+            predictions.probabilities["sentiment"].argmax(axis=1)[judged],
+            [record[by] for record in records],
+            [record.get("author") for record in records],
+        )
+        shown = ", ".join(f"{name} {value:.1f}" for name, value in figures.items())
+        print(f"{corpus} by {by} ({len(records):,} posts): {shown}")
 
 
 def _many_posts(folder: str) -> Iterator[Record]:
@@ -143,7 +295,7 @@ def screenshot(output: str) -> None:
 
 
 if __name__ == "__main__":
-    commands = {job.__name__: job for job in (coverage, scale, screenshot)}
-    if len(sys.argv) < 3 or sys.argv[1] not in commands:
+    commands = {job.__name__: job for job in (coverage, authors, halves, groups, scale, screenshot)}
+    if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     commands[sys.argv[1]](*sys.argv[2:])
