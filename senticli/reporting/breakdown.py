@@ -179,7 +179,7 @@ class GroupCounter:
             target: np.zeros((len(AuthorSums._fields), len(groups), len(names)))
             for target, names in targets.items()
         }
-        outputs = {}
+        outputs: dict[tuple[Any, int], int] = {}
         for part in self._ledger.parts():
             cells = _Cells(part, moves[part["group"]])
             for target, total in totals.items():

@@ -118,7 +118,7 @@ def asked_groupings(by: Sequence[str], labeled: LabeledFiles) -> list[list[Group
         names = [option] if option in labeled.first.columns else dict.fromkeys(split_names(option))
         if len(names) not in (1, 2):
             raise UsageError(f"--by takes a column or a pair, not '{option}'. It can be repeated.")
-        if len(names) == 1 and _is_thread(*names, labeled):
+        if len(names) == 1 and _is_thread(next(iter(names)), labeled):
             continue  # every report has a table of threads
         wanted.append(tuple(_named(name, labeled) for name in names))
     return [list(parts) for parts in dict.fromkeys(wanted)]

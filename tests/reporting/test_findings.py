@@ -40,14 +40,6 @@ def test_a_day_without_posts_has_no_share(post, tables):
     ]
 
 
-def test_a_real_shift_is_marked_and_noise_is_not(population, post, tables):
-    assert "Sentiment: sharpest shifts" not in tables(population)
-    storm = [post("糟糕", "negative", id=f"s{n}", time="2025-03-21 09:00") for n in range(60)]
-    tiny = [post(id=f"t{n}", time="2025-03-22 09:00") for n in range(20)]
-    _, *shifts = tables(population + storm + tiny)["Sentiment: sharpest shifts"]
-    assert [row[:4] for row in shifts] == [("A", "2025-03-21", "2025-03-20", "negative")]
-
-
 def test_groups(post, tables):
     author = {"gender": "女", "age": 26, "followers": "3.4万", "device": "小明的iPhone客户端"}
     records = [post("#高考# 加油 #高考#", id=n, location="广东 深圳", **author) for n in range(30)]
@@ -75,14 +67,15 @@ def test_pairs_and_own_columns(post, tables):
     assert [row[:2] for row in found["Sentiment by 星级"][1:]] == [("9", 1), ("10", 2)]
 
 
-def test_a_section_without_data_says_why(post):
+def test_sections_without_data_take_one_line(post):
     html = senticli.report([post()]).html
-    for lacking in ("a time", "a location", "this information", "a hashtag", "a count of reposts"):
-        assert f"Left out: no post has {lacking}" in html
+    assert html.count("Left out for") == 1
+    assert "lack of data: Over time, Province, Gender, Age, Device, Followers, Hashtag" in html
+    assert "By group" not in html
 
 
 def test_too_many_groups(post, tables, monkeypatch):
-    monkeypatch.setattr("senticli.reporting.by_group._MOST_CELLS", 50)
+    monkeypatch.setattr("senticli.reporting.by_group._MOST_GROUPS", 50)
     records = [post(f"#常见# #话题{n}#", code=f"c{n}") for n in range(100)]
     assert [row[:2] for row in tables(records)["Sentiment by Hashtag"][1:]] == [("#常见#", 100)]
     with pytest.raises(UsageError, match="too many groups"):

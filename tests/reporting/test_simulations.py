@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from hypothesis.strategies import integers
 
-from senticli.reporting.statistics import corrected_shares
+from senticli.reporting.statistics import corrected_estimate
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_the_estimate_is_the_papers():
     weight = np.cov(y, f)[0, 1] / ((1 + len(y) / len(rest)) * guess.var())
     estimate = y.mean() + weight * (rest.mean() - f.mean())
     error = np.sqrt((y - weight * f).var() / len(y) + weight**2 * rest.var() / len(rest))
-    ours = corrected_shares(np.bincount(2 * y + f).reshape(2, 2), np.bincount(guess))
+    ours = corrected_estimate(np.bincount(2 * y + f).reshape(2, 2), np.bincount(rest)).shares
     expected = (estimate, estimate - 1.96 * error, estimate + 1.96 * error)
     assert [values[1] for values in ours] == pytest.approx(expected, abs=5e-4)
 
@@ -54,6 +54,6 @@ def test_the_estimate_is_the_papers():
 @given(arrays(int, (3, 3), elements=integers(0, 40)), arrays(int, 3, elements=integers(0, 500)))
 def test_corrected_shares_are_shares(confusion, rest):
     confusion[0, 0] += 1
-    share, low, high = corrected_shares(confusion, confusion.sum(axis=0) + rest)
+    share, low, high = corrected_estimate(confusion, rest).shares
     assert share.sum() == pytest.approx(1)
     assert ((low >= 0) & (low <= share) & (share <= high) & (high <= 1) & (low < high)).all()
