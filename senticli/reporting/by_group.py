@@ -16,7 +16,15 @@ from senticli.reporting.breakdown import Breakdown, GroupCounter
 from senticli.reporting.corrections import ENOUGH_CODED
 from senticli.reporting.differences import Difference, Verdicts, judge
 from senticli.reporting.findings import Analysis, Findings
-from senticli.reporting.groupings import ELSEWHERE, GROUPINGS, HASHTAG, STANDARD, Grouping, grouped
+from senticli.reporting.groupings import (
+    ELSEWHERE,
+    GROUPINGS,
+    HASHTAG,
+    OTHER_DEVICE,
+    STANDARD,
+    Grouping,
+    grouped,
+)
 from senticli.reporting.labeled_posts import LabeledPosts
 from senticli.reporting.privacy import NICKNAME
 from senticli.reporting.share_tables import (
@@ -153,28 +161,36 @@ class ByGroup(Analysis):
             notes.append(say("unknown_model"))
         sections = []
         for one in self._comparisons:
-            most = _MOST_BARS if one.parts in self._asked else _FEW_BARS
-            sections.append(Section(one.title(say), list(_body(one, most, findings, say))))
+            is_asked = one.parts in self._asked
+            body = list(_body(one, _MOST_BARS if is_asked else _FEW_BARS, findings, say))
+            if is_asked or not one.breakdown.small.all():
+                sections.append(Section(one.title(say), body))
+            else:
+                sections.append(Section(say("only_small", title=one.title(say)), body, folded=True))
         return Section(say("groups"), [Text(say.sentences(notes), "note"), *sections])
 
     def headlines(self, findings: Findings, say: Wording) -> list[str]:
-        """Return the widest real difference: of --by if it has one, and of hashtags last."""
+        """Return the most telling real difference, or that there is none."""
         notable = [
-            (one.parts not in self._asked, HASHTAG in one.parts, -abs(found.gap), at, found)
-            for at, one in enumerate(self._comparisons)
-            for found in one.differences(one.verdicts, findings.lead)[:1]
+            (one, found)
+            for one in self._comparisons
+            for found in one.differences(one.verdicts, findings.lead)
             if abs(found.gap) >= _NOTABLE
         ]
         if not notable:
             tested = [one.title(say) for one in self._comparisons if one.verdicts.tried]
             about = {"target": say.term(findings.lead), "least": 100 * _NOTABLE}
             return [say("found_no_groups", groupings=say.listed(tested), **about)] if tested else []
-        *_, at, found = min(notable)
-        one = self._comparisons[at]
+        one, found = min(notable, key=lambda pair: self._rank(*pair))
         sentences = [say("found_group", grouping=one.title(say), text=one.sentence(found, say))]
         if found.row in _unsettled(one, findings.lead):
             sentences.append(say(f"not_beside_{findings.unit}"))
         return [say.sentences(sentences)]
+
+    def _rank(self, one: Comparison, found: Difference) -> tuple[bool, bool, float]:
+        """Return a sort key: --by first, hashtags and leftover groups last, then the widest gap."""
+        is_vague = HASHTAG in one.parts or one.names(found.row) in ([ELSEWHERE], [OTHER_DEVICE])
+        return one.parts not in self._asked, is_vague, -abs(found.gap)
 
     def left_out(self, findings: Findings, say: Wording) -> list[str]:
         """Return the groupings for which no post has a value."""

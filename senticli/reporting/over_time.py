@@ -78,7 +78,8 @@ class OverTime(Analysis):
                 turned = any(turn.target == target for turn in findings.turns)
                 elements.append(Section(say.heading(target), parts, folded=not turned))
         if self._phases:
-            elements += _phase_stories(self._phases, findings, say)
+            elements.append(Grid(list(_phase_stories(self._phases, findings, say))))
+            elements.append(Text(say("turns_note"), "note"))
         return Section(say("time"), elements)
 
     def headlines(self, findings: Findings, say: Wording) -> list[str]:
@@ -159,7 +160,7 @@ def _trend(timeline: Timeline, target: str, findings: Findings, say: Wording) ->
     periods, shown, classes = timeline.periods, timeline.charted, findings.targets[target]
     weights, small = periods.weights(findings.unit)[shown], periods.small[shown]
     share, low, high = periods.estimate(target, findings.unit)[shown].shares
-    names, window = [say.term(name) for name in classes], _window(timeline.step, weights)
+    names, window = [say.term(name) for name in classes], _window(weights)
 
     def series(values: np.ndarray, steps: np.ndarray) -> dict[str, Any]:
         return dict(zip(names, np.where(steps, values.T, None), strict=True))  # type: ignore[call-overload]
@@ -172,7 +173,9 @@ def _trend(timeline: Timeline, target: str, findings: Findings, say: Wording) ->
 
     notes, bands = [], {}
     if window > 1:
-        phases = [bisect_right([turn.time for turn in findings.turns], s) for s in timeline.starts]
+        # A week that holds a turn belongs with the phase in which most of it lies.
+        marks = [timeline.position(turn.time) for turn in findings.turns]
+        phases = [bisect_right(marks, start + (end - start) / 2) for start, end in timeline.spans]
         figure = drawn(smoothed(share, weights, phases, window), weights > 0)
         notes.append(say("smoothed", window=window, step=say.term(f"{timeline.step}s")))
     else:
@@ -193,9 +196,9 @@ def _trend(timeline: Timeline, target: str, findings: Findings, say: Wording) ->
     yield share_table([say.heading(timeline.step)], labels, periods, target, findings, say)
 
 
-def _window(step: str, weights: np.ndarray) -> int:
+def _window(weights: np.ndarray) -> int:
     """Return the odd number of steps to average over, so that noise doesn't hide the line."""
-    if step not in ("hour", "day") or len(weights) < _FEWEST_SMOOTHED:
+    if len(weights) < _FEWEST_SMOOTHED:
         return 1
     needed = int(np.ceil(_STEADY / np.median(weights[weights > 0])))
     return min(needed, _WIDEST_WINDOW, len(weights) // 4) | 1
@@ -265,10 +268,9 @@ def _phase_stories(phases: Phases, findings: Findings, say: Wording) -> Iterator
             for post in phase.shared
         ]
         lists = {say("phase_typical"): typical, say("phase_shared"): shared}
-        elements.append(Grid([Quotes(title, quotes) for title, quotes in lists.items() if quotes]))
+        elements += [Quotes(title, quotes) for title, quotes in lists.items() if quotes]
         name = say("phase_name", letter=letter)
         yield Section(say("phase_title", name=name, period=_period(phase, say)), elements)
-    yield Text(say("turns_note"), "note")
 
 
 def _turn_sentence(turn: Turn, findings: Findings, say: Wording) -> str:

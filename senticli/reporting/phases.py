@@ -13,7 +13,7 @@ from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
 from senticli.reporting.steps import STEPS, slots, step_start
 from senticli.reporting.turns import Turn
 
-_MOST_WORDS, _MOST_HASHTAGS, _MOST_POSTS = 10, 3, 2
+_MOST_WORDS, _MOST_HASHTAGS, _MOST_POSTS = 8, 3, 2
 
 
 class MostShared:

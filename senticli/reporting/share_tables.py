@@ -49,7 +49,7 @@ def interval_chart(
     raw = breakdown.estimate(target, findings.unit)
     labels, spans = [], []
     for row, name in names.items():
-        size = " / ".join(f"{column[row]:,}" for column in sizes.values())
+        size = "/".join(f"{column[row]:,}" for column in sizes.values())
         label = f"{name} ({size}){' †' if small[row] else ''}"
         if findings.agreements:
             label += f" · {say('corrected' if row in corrected else 'raw')}"
