@@ -334,3 +334,22 @@ def test_labels_that_were_edited_after_the_draw_are_refused(labeled_examples, co
     path.write_bytes(path.read_bytes().replace(b'"neutral"', b'"positive"'))
     with pytest.raises(SenticliError, match="was edited"):
         senticli.report(path, checked=sheet)
+
+
+def test_refused_posts_are_drawn_and_corrected_for(post, code, tmp_path):
+    """The model is always right, but refuses half of the negative posts."""
+    records = [
+        post(f"第{n}条糟糕", "negative", id=n) if n % 5 < 2 else post(f"第{n}条", id=n)
+        for n in range(2000)
+    ]
+    for record in records[::5]:
+        record |= {"pred_sentiment": None, "pred_skipped": "refused"}
+    sheet = code(senticli.sample(records, tmp_path / "a.xlsx", n=400).path)
+    assert 50 < sum(int(id) % 5 == 0 for id in column(sheet, "id")) < 110
+    result = senticli.report(records, checked=sheet)
+    corrected = result.corrected["sentiment"]["negative"]
+    assert (
+        result.shares["sentiment"]["negative"].share == 0.25 < corrected.low < 0.4 < corrected.high
+    )
+    assert (result.counts.unanswered, result.kappa["sentiment"]) == (400, 1)
+    assert "refused or failed to answer 20.0% of the posts" in result.methods

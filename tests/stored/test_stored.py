@@ -30,7 +30,10 @@ def test_labels_of_earlier_weights_give_the_same_corrected_report(model):
     assert report.counts.counted == expected["counted"]
     assert report.kappa == pytest.approx(expected["kappa"])
     for name, share in report.corrected["sentiment"].items():
-        assert vars(share) == pytest.approx(expected["corrected"][name])
+        stored = expected["corrected"][name]
+        assert share.share == pytest.approx(stored["share"])
+        # That release treated posts as independent. Intervals by author are a little wider.
+        assert 0 <= stored["low"] - share.low < 0.03 and 0 <= share.high - stored["high"] < 0.03
 
 
 @pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2])
