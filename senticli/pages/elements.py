@@ -79,6 +79,7 @@ class Quotes:
     title: str
     quotes: Sequence[tuple[str, str]]  # the text, and a line about it
     color: str = ""
+    tags: Sequence[str] = ()  # words that go above the posts
 
 
 @dataclass

@@ -212,7 +212,12 @@ def intervals(
 
 
 def heat_map(
-    rows: Sequence[str], columns: Sequence[str], values: Any, marks: Any, look: Look
+    rows: Sequence[str],
+    columns: Sequence[str],
+    values: Any,
+    marks: Any,
+    look: Look,
+    x_title: str = "",
 ) -> Figure:
     """Return a map of [row, column] shares in the look's color, with `marks` in the cells."""
     cells = {
@@ -233,10 +238,16 @@ def heat_map(
         "xgap": 1,
         "ygap": 1,
     }
-    ticks = list(range(0, len(columns), 1 if len(columns) <= 15 else len(columns) // 3 + 1))
+    ticks = list(
+        range(
+            0,
+            len(columns),
+            1 if sum(map(_width, columns)) <= 150 and not x_title else len(columns) // 3 + 1,
+        )
+    )
     names = [_wrapped(columns[tick]) for tick in ticks]
-    x_axis = _axis("", tickvals=ticks, ticktext=names, showgrid=False)
-    return _sideways([cells], rows, 90, -4, x_axis)
+    x_axis = _axis(x_title, tickvals=ticks, ticktext=names, showgrid=False)
+    return _sideways([cells], rows, 70 if x_title else 50, -4, x_axis)
 
 
 def mark(figure: Figure, x: Any, label: str) -> None:

@@ -17,6 +17,7 @@ from senticli.progress import Listener
 from senticli.reading import read_options
 from senticli.reporting.by_group import ByGroup
 from senticli.reporting.checking import CodedSheet
+from senticli.reporting.copies import Copies
 from senticli.reporting.counting import Counts, PostCounter, select
 from senticli.reporting.data_file import DataFile
 from senticli.reporting.findings import Analysis, Findings, gather
@@ -38,6 +39,8 @@ from senticli.reporting.options import (
 from senticli.reporting.over_time import OverTime
 from senticli.reporting.overview import Overview
 from senticli.reporting.statistics import UNITS, Shares
+from senticli.reporting.themes import Themes
+from senticli.reporting.threads import Threads
 from senticli.reporting.wording import Wording
 from senticli.reporting.workbooks import tables_bytes
 
@@ -123,7 +126,10 @@ def report(
     analyses = [  # in the order of the page
         Overview(),
         over_time,
+        Themes(),
         ByGroup(asked),
+        Threads(),
+        Copies(),
         WordsAndPosts(),
         RecordCounts(),
     ]

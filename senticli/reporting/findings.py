@@ -16,6 +16,7 @@ from senticli.reporting.corrections import ENOUGH_CODED, Correction, Grouper, co
 from senticli.reporting.counting import Counts, PostCounter, Selection
 from senticli.reporting.labeled_files import ModelRecord
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, Reservoir
+from senticli.reporting.sample_texts import SampleText, sample_texts
 from senticli.reporting.statistics import Shares
 from senticli.reporting.steps import step_start
 from senticli.reporting.turns import Turn, TurnCounter
@@ -88,6 +89,16 @@ class Findings:
             return None
         first, last = (step_start(end(self.hours.sizes()), "day") for end in (min, max))
         return f"{first:%Y-%m-%d}", f"{last:%Y-%m-%d}"
+
+    @cached_property
+    def texts(self) -> list[SampleText]:
+        """The distinct texts of the sample, with their words."""
+        return sample_texts(self.sample)
+
+    def sample_name(self, say: Wording) -> str:
+        """Return what the page calls the sample: a random one, or all posts."""
+        whole = len(self.sample) == self.counts.counted
+        return say("sample_whole" if whole else "sample_part", posts=len(self.sample))
 
     def raw(self, target: str) -> Shares:
         """Return the shares of the model's classes."""
@@ -162,7 +173,7 @@ def gather(
     for batch in counter.batches(attributes, sheet.find if sheet else None):
         everything.add([0] * len(batch), batch)
         hours.add(batch.slots, batch)
-        turns.add(batch, batch.slots)
+        turns.add(batch)
         anonymous += batch.posts.authors.count(None)
         sample.offer(batch, random.random(len(batch)))
         for analysis in analyses:

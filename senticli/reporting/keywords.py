@@ -2,32 +2,30 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import astuple, dataclass
 from heapq import nlargest
-from itertools import chain
 from statistics import median
 from typing import Any
 
 import numpy as np
 
 from senticli.pages import looks
-from senticli.pages.elements import Element, Grid, Quotes, Section, Table, Tags, Text
+from senticli.pages.elements import Element, Grid, Quotes, Section, Table, Text
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, Reservoir
 from senticli.reporting.privacy import NICKNAME, quotable
-from senticli.reporting.sample_texts import SampleText, sample_texts
+from senticli.reporting.sample_texts import QUOTABLE, SampleText, tally
 from senticli.reporting.wording import Wording
 
-_MOST_WORDS, _MOST_POSTS = 15, 3
+_MOST_WORDS, _MOST_POSTS = 12, 2
 _FEWEST_POSTS = 3  # with a word; it also keeps out a name that one post drops
 _LEAST_SCORE = 1.96
 _LEAST_RATIO = 2  # or common words would win on a slight difference
 _PRIOR_POSTS = 20
 _MOST_SHARED = 5
 _SHORTLIST = 200  # posts, from which the typical ones are picked
-_LONGEST_QUOTE = 240
-_QUOTABLE = range(8, 161)  # characters
+_LONGEST_QUOTE = 160
 
 _Member = tuple[SampleText, LabeledPost]
 
@@ -51,15 +49,15 @@ class ClassExamples:
 
 
 def contrast(
-    sample: Sequence[LabeledPost], group_of: Callable[[LabeledPost], Hashable], target: str
+    texts: Sequence[SampleText], group_of: Callable[[LabeledPost], Hashable], target: str
 ) -> dict[Any, ClassExamples]:
     """Return the examples of each group but None. A text that many copied counts once in each."""
     members: dict[Any, list[_Member]] = defaultdict(list)
-    for text in sample_texts(sample):
+    for text in texts:
         for group, post in {group_of(post): post for post in text.posts}.items():
             members[group].append((text, post))
     members.pop(None, None)
-    inside = {group: _tally(text.words for text, _ in own) for group, own in members.items()}
+    inside = {group: tally(text.words for text, _ in own) for group, own in members.items()}
     everywhere, total = sum(inside.values(), Counter[str]()), sum(map(len, members.values()))
     found = {}
     for group, own in members.items():
@@ -70,11 +68,7 @@ def contrast(
 
 def distinctive(inside: Sequence[set[str]], everywhere: Sequence[set[str]]) -> list[Keyword]:
     """Return the tokens that set some posts apart from all, given each post's, the best first."""
-    return _keywords(_tally(inside), len(inside), _tally(everywhere), len(everywhere))
-
-
-def _tally(posts: Iterable[set[str]]) -> Counter[str]:
-    return Counter(chain.from_iterable(posts))
+    return _keywords(tally(inside), len(inside), tally(everywhere), len(everywhere))
 
 
 def _keywords(
@@ -99,7 +93,7 @@ def _typical_posts(
     members: list[_Member], keywords: list[Keyword], target: str
 ) -> list[LabeledPost]:
     """Return confidently labeled posts that are rich in keywords, each in other ones."""
-    members = [(text, post) for text, post in members if len(text.text) in _QUOTABLE] or members
+    members = [(text, post) for text, post in members if len(text.text) in QUOTABLE] or members
     bar = median(post.confidence[target] for _, post in members)
     pool = [(post, text.words) for text, post in members if not post.confidence[target] < bar]
     scores = {word.word: word.score for word in keywords}
@@ -133,62 +127,45 @@ class WordsAndPosts(Analysis):
 
     def section(self, findings: Findings, say: Wording) -> Section:
         """Return the keywords and typical posts of each target, and the most-shared posts."""
-        elements: list[Element] = [Text(say("voices_note", posts=len(findings.sample)), "note")]
-        for target, classes in findings.targets.items():
-            found = contrast(findings.sample, lambda post: post.labels[target], target)  # noqa: B023
-            by_class = {name: found.get(name, ClassExamples([], [])) for name in classes}
-            heading = say.heading(target)
-            typical = [
-                Quotes(
-                    say.term(name),
-                    [_typical(post, target, say) for post in examples.typical],
-                    look.fill,
-                )
-                for (name, examples), look in zip(
-                    by_class.items(), looks(list(by_class)), strict=True
-                )
-                if examples.typical
-            ]
-            elements.append(
-                Section(say("words", target=heading), list(_words(by_class, heading, say)))
-            )
-            elements.append(Section(say("typical", target=heading), [Grid(typical, "medium")]))
-        shared = [_shared(post, say) for post in self._most_shared.posts()]
-        body = Quotes("", shared) if shared else Text(say("no_shared"), "note")
-        return Section(say("voices"), [*elements, Section(say("shared"), [body])])
+        elements: list[Element] = [
+            Text(say("voices_note", source=findings.sample_name(say)), "note")
+        ]
+        for target in findings.lead_first:
+            title = say("words", target=say.heading(target))
+            body = list(_class_examples(target, findings, say))
+            elements.append(Section(title, body, folded=target != findings.lead))
+        if shared := [_shared(post, say) for post in self._most_shared.posts()]:
+            elements.append(Section(say("shared"), [Quotes("", shared)]))
+        return Section(say("voices"), elements)
+
+    def left_out(self, findings: Findings, say: Wording) -> list[str]:
+        """Return the name of the most-shared posts, if no post has a repost."""
+        return [] if self._most_shared.posts() else [say("shared")]
 
     def method(self, findings: Findings, say: Wording) -> list[str]:
         """Return the sentence on how keywords are found."""
-        return [say("method_words", posts=len(findings.sample), seed=findings.seed)]
+        return [say("method_words", source=findings.sample_name(say), seed=findings.seed)]
 
 
-def _words(by_class: dict[str, ClassExamples], heading: str, say: Wording) -> Iterator[Element]:
-    tags = [
-        Tags(say.term(name), [word.word for word in examples.words], look.fill)
-        for (name, examples), look in zip(by_class.items(), looks(list(by_class)), strict=True)
-        if examples.words
-    ]
-    if not tags:
-        yield Text(say("no_words"), "note")
-        return
-    yield Grid(tags, "medium")
-    yield Table(
-        [say(key) for key in ("class", "word", "inside", "outside", "score")],
-        [
-            [say.term(name), word.word, word.inside, word.outside, word.score]
-            for name, examples in by_class.items()
-            for word in examples.words
-        ],
-        say("word_table", target=heading),
-        ["", "", ".1%", ".1%", ".1f"],
-        left=2,
-        folded=True,
-    )
-
-
-def _typical(post: LabeledPost, target: str, say: Wording) -> tuple[str, str]:
-    confidence = post.confidence[target]
-    return quoted(post), "" if math.isnan(confidence) else say("confidence", confidence=confidence)
+def _class_examples(target: str, findings: Findings, say: Wording) -> Iterator[Element]:
+    found = contrast(findings.texts, lambda post: post.labels[target], target)
+    classes, columns, rows = findings.targets[target], [], []
+    for name, look in zip(classes, looks(classes), strict=True):
+        if examples := found.get(name):
+            typical = [(quoted(post), "") for post in examples.typical]
+            words = [word.word for word in examples.words]
+            columns.append(Quotes(say.term(name), typical, look.fill, words))
+            rows += [[say.term(name), *astuple(word)] for word in examples.words]
+    yield Grid(columns, "medium")
+    if rows:
+        yield Table(
+            [say(key) for key in ("class", "word", "inside", "outside", "score")],
+            rows,
+            say("word_table", target=say.heading(target)),
+            ["", "", ".1%", ".1%", ".1f"],
+            left=2,
+            folded=True,
+        )
 
 
 def _shared(post: LabeledPost, say: Wording) -> tuple[str, str]:
@@ -196,7 +173,11 @@ def _shared(post: LabeledPost, say: Wording) -> tuple[str, str]:
     return quoted(post), " · ".join([reposts, *map(say.term, post.labels.values())])
 
 
-def quoted(post: LabeledPost) -> str:
+def quoted(post: LabeledPost, longest: int = _LONGEST_QUOTE) -> str:
     """Return a post's text as the page shows it: masked, and cut if it is long."""
-    text = quotable(post)
-    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+    return shortened(quotable(post), longest)
+
+
+def shortened(text: str, longest: int) -> str:
+    """Return a text, or its first `longest` characters and an ellipsis."""
+    return text if len(text) <= longest else f"{text[:longest]}…"

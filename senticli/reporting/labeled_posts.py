@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from senticli.posts import Posts
+from senticli.reporting.hashes import text_hashes
 from senticli.reporting.steps import slots
 
 
@@ -56,6 +57,11 @@ class LabeledPosts:
         keys = self.keys.copy()
         keys[named] = keys_of(author for author in self.posts.authors if author is not None)
         return keys
+
+    @cached_property
+    def text_hashes(self) -> np.ndarray:
+        """A hash of each post's text, which its copies share."""
+        return text_hashes(self.posts.texts)
 
     @cached_property
     def slots(self) -> list[int | None]:

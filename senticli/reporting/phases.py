@@ -63,7 +63,7 @@ class Phases:
         )
         self.corrections = findings.corrections(self.breakdown, self._grouped)
 
-        examples = contrast(findings.sample, self._of_post, findings.lead)
+        examples = contrast(findings.texts, self._of_post, findings.lead)
         tags = self._hashtags(findings.sample)
         self.all: list[Phase] = []
         for number, turn in enumerate([None, *self._turns]):

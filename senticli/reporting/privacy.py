@@ -18,7 +18,12 @@ _PERSONAL = re.compile(
 
 def quotable(post: LabeledPost) -> str:
     """Return a post's masked text, also without the name that its author may have signed."""
-    return without_names(masked(post.text), (post.attributes.get(NICKNAME), post.author))
+    return unsigned(post.text, post.attributes.get(NICKNAME), post.author)
+
+
+def unsigned(text: str, nickname: str | None, author: str | None) -> str:
+    """Return a text masked, and without its author's names."""
+    return without_names(masked(text), (nickname, author))
 
 
 def is_personal(column: str) -> bool:

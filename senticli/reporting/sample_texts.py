@@ -1,12 +1,16 @@
 """The distinct texts of the random sample, masked and split into words."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from senticli.model import Preparation
 from senticli.posts import Posts
 from senticli.reporting.labeled_posts import LabeledPost
 from senticli.reporting.privacy import quotable
+
+QUOTABLE = range(8, 161)  # characters of a typical post
 
 #: They differ between classes as grammar does, and tell a reader nothing.
 _FUNCTION_WORDS = frozenset(
@@ -41,6 +45,11 @@ def sample_texts(sample: Sequence[LabeledPost]) -> list[SampleText]:
         SampleText(text, telling.intersection(words), posts)
         for (text, posts), words in zip(copies.items(), split, strict=True)
     ]
+
+
+def tally(texts: Iterable[set[str]]) -> Counter[str]:
+    """Return the number of texts that have each word, given each text's words."""
+    return Counter(chain.from_iterable(texts))
 
 
 def _is_word(word: str) -> bool:

@@ -1,7 +1,6 @@
 """Turns: lasting changes in the level of a class, by day or, in a short event, by hour."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
@@ -10,7 +9,6 @@ import numpy as np
 
 from senticli.reporting.breakdown import Targets
 from senticli.reporting.change_points import LEAST_CHANGE, MOST_CHANGES, find_changes
-from senticli.reporting.hashes import name_hashes, text_hashes
 from senticli.reporting.labeled_posts import LabeledPosts
 from senticli.reporting.steps import has_hour, step_start
 
@@ -45,15 +43,15 @@ class TurnCounter:
         self._size = 0
         self._outcomes: dict[tuple[str, ...], int] = defaultdict(count().__next__)
 
-    def add(self, batch: LabeledPosts, slots: Sequence[int | None]) -> None:
-        """Take in the dated posts of a batch, given each post's slot in time."""
-        if not any(slots):
+    def add(self, batch: LabeledPosts) -> None:
+        """Take in the dated posts of a batch."""
+        if not any(batch.slots):
             return
         posts = np.empty(len(batch), _POST)
-        posts["slot"] = [slot or 0 for slot in slots]
-        posts["text"] = text_hashes(batch.posts.texts)
-        posts["author"] = name_hashes(batch.posts.authors)
-        posts["outcome"] = list(map(self._outcomes.__getitem__, batch.outcomes))
+        posts["slot"] = [slot or 0 for slot in batch.slots]
+        posts["text"], posts["author"] = batch.text_hashes, batch.author_keys.astype(np.uint32)
+        outcomes, codes = batch.outcome_codes
+        posts["outcome"] = np.array([self._outcomes[outcome] for outcome in outcomes])[codes]
         self._parts.append(posts[posts["slot"] > 0])
         self._size += len(self._parts[-1])
         if self._size > 2 * _MOST_POSTS:
@@ -121,10 +119,7 @@ def _once(posts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """
     kept = np.unique(_pairs(rows, posts["text"]), return_index=True)[1]
     kept = kept[rows[kept] >= 0]
-    authors = posts["author"][kept]
-    first = authors == 0
-    first[np.unique(_pairs(rows[kept], authors), return_index=True)[1]] = True
-    return kept[first]
+    return kept[np.unique(_pairs(rows[kept], posts["author"][kept]), return_index=True)[1]]
 
 
 def _thinned(posts: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ from senticli.posts import Posts
 from senticli.reporting.change_points import find_changes
 from senticli.reporting.hashes import text_hashes
 from senticli.reporting.labeled_posts import LabeledPosts
-from senticli.reporting.steps import slots
 from senticli.reporting.turns import TurnCounter
 
 START = datetime(2025, 6, 1)
@@ -33,9 +32,9 @@ def turns(rows):
     counter = TurnCounter()
     for start in range(0, len(rows), 1000):
         times, texts, authors, labels = map(list, zip(*rows[start : start + 1000], strict=True))
-        posts = Posts(texts, authors=authors)
+        posts = Posts(texts, {"time": times}, authors=authors)
         batch = LabeledPosts(posts, np.zeros(len(posts), np.uint64), {"sentiment": labels}, {})
-        counter.add(batch, slots(times))
+        counter.add(batch)
     return counter.turns({"sentiment": ["negative", "positive"]})
 
 

@@ -1,0 +1,166 @@
+"""The report's section on threads: the comments under each post, by size and by share."""
+
+import json
+import tempfile
+import weakref
+from collections.abc import Collection
+from functools import cached_property
+from typing import IO
+
+import numpy as np
+
+from senticli.pages.elements import Element, Section, Table, Text
+from senticli.posts import Posts
+from senticli.reporting.breakdown import Breakdown, GroupCounter
+from senticli.reporting.findings import Analysis, Findings
+from senticli.reporting.keywords import quoted, shortened
+from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
+from senticli.reporting.privacy import NICKNAME, unsigned
+from senticli.reporting.share_tables import (
+    interval_chart,
+    marked_raw,
+    share_table,
+    size_columns,
+    small_key,
+)
+from senticli.reporting.wording import Wording
+
+_MOST_THREADS = 100_000  # that are counted at a time
+_MOST_LISTED = 1000
+_MOST_LARGEST, _MOST_RANKED = 8, 5
+_LONGEST_QUOTE = 60
+
+
+class Threads(Analysis):
+    """Posts against comments, and the threads ranked by size and by share."""
+
+    attributes = (NICKNAME, "likes")
+
+    def __init__(self) -> None:
+        self._threads, self._kinds, self._posts = GroupCounter(), GroupCounter(), _PostFile()
+        self._comments = 0
+
+    def add(self, batch: LabeledPosts) -> None:
+        """Count the comments by thread, and set the posts' texts aside."""
+        posts = batch.posts
+        if not any(posts.threads):
+            self._kinds.add(["kind_posts"] * len(batch), batch)
+            self._posts.add(posts)
+            return
+        # Some crawlers name a post as its own thread.
+        threads = [t if t != own else None for t, own in zip(posts.threads, posts.ids, strict=True)]
+        self._kinds.add(["kind_comments" if thread else "kind_posts" for thread in threads], batch)
+        self._posts.add(posts.take(row for row, thread in enumerate(threads) if not thread))
+        self._threads.add(threads, batch)
+        self._comments += len(threads) - threads.count(None)
+        if len(self._threads) > _MOST_THREADS:
+            self._threads.forget_rare()
+
+    def section(self, findings: Findings, say: Wording) -> Section | None:
+        """Return the shares of posts and of comments, and the tables of threads."""
+        if not self._threads:
+            return None
+        sizes = self._threads.sizes()
+        largest = sorted(sizes, key=lambda thread: (-sizes[thread], thread))[:_MOST_LISTED]
+        breakdown = self._threads.breakdown(findings.targets, largest)
+        labels = self._labels(largest, findings.sample, say)
+        shortfall = self._threads.shortfall
+        count = "threads_at_least" if shortfall else "threads_count"
+        elements: list[Element] = [
+            Text(say(count, comments=self._comments, threads=len(sizes), short=shortfall))
+        ]
+        if self._comments < findings.counts.counted:
+            elements += self._kinds_compared(findings, say)
+        for title, rows in _rankings(breakdown, findings, say).items():
+            shown = breakdown.selected([largest[row] for row in rows])
+            elements.append(_table(title, [labels[row] for row in rows], shown, findings, say))
+        small = breakdown.small[:_MOST_LARGEST].any()
+        notes = [say("threads_note"), small_key(findings, say) if small else ""]
+        elements.append(Text(say.sentences(notes), "note"))
+        for target in findings.lead_first:
+            table = share_table(
+                [say("thread")], [[n] for n in labels], breakdown, target, findings, say
+            )
+            table.total = len(sizes)
+            elements.append(table)
+        return Section(say("threads"), elements)
+
+    def _kinds_compared(self, findings: Findings, say: Wording) -> list[Element]:
+        kinds = self._kinds.breakdown(findings.targets, ["kind_posts", "kind_comments"])
+        names, header, lead = list(map(say, kinds.groups)), say("kind"), findings.lead
+        title = marked_raw(say("kinds", target=say.heading(lead)), findings, say)
+        return [
+            interval_chart(title, dict(enumerate(names)), kinds, lead, {}, findings, say),
+            *(
+                share_table([header], [[name] for name in names], kinds, target, findings, say)
+                for target in findings.lead_first
+            ),
+        ]
+
+    def _labels(self, threads: list[str], sample: list[LabeledPost], say: Wording) -> list[str]:
+        """Name threads by rank and text, since an id would lead to the post's author."""
+        texts = self._posts.texts(set(threads))
+        by_likes = sorted(sample, key=lambda post: post.attributes.get("likes") or 0)
+        comments = {post.thread: post for post in by_likes}
+        labels = []
+        for rank, thread in enumerate(threads, 1):
+            text = shortened(texts.get(thread, ""), _LONGEST_QUOTE)
+            if not text and thread in comments:
+                text = say("thread_comment", text=quoted(comments[thread], _LONGEST_QUOTE))
+            labels.append(f"{rank}. {text}".strip())
+        return labels
+
+
+def _rankings(breakdown: Breakdown, findings: Findings, say: Wording) -> dict[str, list[int]]:
+    """Return the rows of the largest threads, and of those at either end of the first class."""
+    rankings = {say("threads_largest"): list(range(min(len(breakdown), _MOST_LARGEST)))}
+    solid = np.flatnonzero(~breakdown.small)
+    if len(breakdown) > _MOST_LARGEST and len(solid) > 1:
+        name = say.term(findings.targets[findings.lead][0])
+        shares = breakdown.shares(findings.lead, findings.unit).share[solid, 0]
+        ranked = solid[np.argsort(-shares, kind="stable")].tolist()
+        if len(ranked) > 2 * _MOST_RANKED:
+            ranked = ranked[:_MOST_RANKED] + ranked[-_MOST_RANKED:]
+        rankings[say("threads_ranked", name=name)] = ranked
+    return rankings
+
+
+def _table(
+    title: str, labels: list[str], breakdown: Breakdown, findings: Findings, say: Wording
+) -> Table:
+    classes = [say.term(name) for name in findings.targets[findings.lead]]
+    sizes = size_columns(breakdown, findings, say)
+    shares = breakdown.shares(findings.lead, findings.unit)
+    margins = np.maximum(shares.high - shares.share, shares.share - shares.low).max(axis=1)
+    marked = [f"{n} †" if small else n for n, small in zip(labels, breakdown.small, strict=True)]
+    return Table(
+        [say("thread"), say("kind_comments"), *list(sizes)[1:], *classes, say("margin")],
+        list(zip(marked, *sizes.values(), *shares.share.T, margins, strict=True)),
+        marked_raw(title, findings, say),
+        ["", *[","] * len(sizes), *[".1%"] * (len(classes) + 1)],
+    )
+
+
+class _PostFile:
+    """Keeps posts' texts in a temporary file: which have comments is known only at the end."""
+
+    @cached_property
+    def _file(self) -> IO[str]:
+        file = tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace")  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file
+
+    def add(self, posts: Posts) -> None:
+        if any(posts.ids):
+            columns = [posts.ids, posts.texts, posts.attribute(NICKNAME), posts.authors]
+            self._file.write(json.dumps(columns, ensure_ascii=False) + "\n")
+
+    def texts(self, ids: Collection[str]) -> dict[str, str]:
+        """Return the masked texts of the posts that have these ids."""
+        self._file.seek(0)
+        return {
+            own: unsigned(text, nickname, author)
+            for line in self._file
+            for own, text, nickname, author in zip(*json.loads(line), strict=True)
+            if own in ids
+        }
