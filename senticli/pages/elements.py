@@ -51,6 +51,7 @@ class Table:
     formats: Sequence[str] = ()  # a format spec per column, such as ".1%", for its numbers
     left: int = 1  # the columns after these are aligned right
     muted: Collection[int] = ()  # rows to play down
+    optional: Collection[int] = ()  # columns to leave out where the table would be too wide
     folded: bool = False  # hidden until its title is clicked; on paper, in the appendix
     total: int | None = None  # the number of rows, if these are only the first ones
 

@@ -149,7 +149,7 @@ def share_intervals(
             "name": name,
             "base": start,
             "x": [value for value, _, _ in spans],
-            "y": [row + 0.22 for row in rows],
+            "y": [row + 0.24 for row in rows],
             "width": 0.3,
             "error_x": _whiskers(spans, INK) | {"thickness": 1, "width": 2},
             "marker": _fill(look) | {"line": {}, "opacity": [1 - 0.55 * dim for dim in faint] or 1},
@@ -160,14 +160,14 @@ def share_intervals(
             ],
         }
         percentages = [f"{value:.0%}" for value, _, _ in spans]
-        data += [bars, _texts([start] * len(rows), [row - 0.2 for row in rows], percentages)]
+        data += [bars, _texts([start] * len(rows), [row - 0.14 for row in rows], percentages)]
         place = {"x": start, "xanchor": "left", "y": 1, "yref": "paper", "yanchor": "bottom"}
         headings.append({"text": name, "showarrow": False, "borderpad": 0, **place})
     starts = [heading["x"] for heading in headings]
     x_axis = _axis(
         x_title, range=[-0.01, panel * len(series)], tickvals=starts, showticklabels=False
     )
-    figure = _sideways(data, labels, 64 if x_title else 40, 2, x_axis, barmode="overlay")
+    figure = _sideways(data, labels, 64 if x_title else 40, 3, x_axis, barmode="overlay")
     figure["layout"]["margin"] |= {"t": 24, "r": 4, "b": 32 if x_title else 8}
     figure["narrow"] |= {"showlegend": True, "annotations": []}
     if max(map(_width, series)) * len(series) <= _PANELS_WIDTH:
@@ -219,7 +219,10 @@ def heat_map(
     look: Look,
     x_title: str = "",
 ) -> Figure:
-    """Return a map of [row, column] shares in the look's color, with `marks` in the cells."""
+    """Return a map of [row, column] shares in the look's color, with `marks` in the cells.
+
+    Columns that have an `x_title` are a scale, such as days, so only a few of them are named.
+    """
     cells = {
         "type": "heatmap",
         "z": values,
@@ -238,16 +241,11 @@ def heat_map(
         "xgap": 1,
         "ygap": 1,
     }
-    ticks = list(
-        range(
-            0,
-            len(columns),
-            1 if sum(map(_width, columns)) <= 150 and not x_title else len(columns) // 3 + 1,
-        )
-    )
+    every = 1 if len(columns) <= 15 and not x_title else len(columns) // 3 + 1
+    ticks = list(range(0, len(columns), every))
     names = [_wrapped(columns[tick]) for tick in ticks]
     x_axis = _axis(x_title, tickvals=ticks, ticktext=names, showgrid=False)
-    return _sideways([cells], rows, 70 if x_title else 50, -4, x_axis)
+    return _sideways([cells], rows, 70 if x_title else 90, -4, x_axis)
 
 
 def mark(figure: Figure, x: Any, label: str) -> None:
@@ -264,19 +262,14 @@ def mark(figure: Figure, x: Any, label: str) -> None:
 
 
 def _figure(data: list[Any], height: int, xaxis: Any, yaxis: Any, **layout: Any) -> Figure:
-    legend = {
-        "orientation": "h",
-        "traceorder": "normal",
-        "x": 1,
-        "xanchor": "right",
-        "xref": "container",
-    }
+    # Placed on the whole chart and not on the plot, which long labels leave little width.
+    legend = {"x": 1, "xanchor": "right", "xref": "container", "y": 1, "yref": "container"}
     common = {
         "font": {"family": _FONT, "size": 12, "color": INK},
         "paper_bgcolor": PAPER,
         "plot_bgcolor": PAPER,
         "margin": {"l": 8, "r": 20, "t": 8, "b": 8},
-        "legend": legend | {"y": 1, "yanchor": "bottom", "maxheight": 1000},
+        "legend": legend | {"orientation": "h", "traceorder": "normal", "maxheight": 1000},
         "minreducedheight": _ROW,
         "hoverlabel": {"namelength": -1},
         "dragmode": False,  # or a finger on a chart can't scroll the page

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from senticli.reporting.sample_texts import tally
+from senticli.reporting.sample_texts import part_of_speech, tally
 
 MOST_THEMES = 10
 
@@ -62,11 +62,9 @@ def cluster(texts: Sequence[set[str]], seed: int) -> list[Cluster]:
 
 def _common_nouns(texts: Sequence[set[str]]) -> list[str]:
     """Return the nouns that are neither rare nor in most texts. Other words say how, not what."""
-    import rjieba
-
     uses = tally(texts)
     words = [word for word, count in uses.items() if _FEWEST_USES <= count <= len(texts) / 2]
-    nouns = [w for w in words if w[0] != "[" and rjieba.tag(w)[-1][1].startswith(_NOUN_TAGS)]
+    nouns = [w for w in words if w[0] != "[" and part_of_speech(w).startswith(_NOUN_TAGS)]
     return sorted(nouns, key=lambda word: (-uses[word], word))[:_MOST_NOUNS]
 
 

@@ -12,6 +12,9 @@ from senticli.reporting.privacy import quotable
 
 QUOTABLE = range(8, 161)  # characters of a typical post
 
+#: Conjunctions, directions, numerals, prepositions, measure words, pronouns and particles.
+_FUNCTION_TAGS = frozenset("cfmpqru")
+
 #: They differ between classes as grammar does, and tell a reader nothing.
 _FUNCTION_WORDS = frozenset(
     """
@@ -53,4 +56,13 @@ def tally(texts: Iterable[set[str]]) -> Counter[str]:
 
 
 def _is_word(word: str) -> bool:
-    return len(word) > 1 and word not in _FUNCTION_WORDS and any(map(str.isalpha, word))
+    if len(word) < 2 or word in _FUNCTION_WORDS or not any(map(str.isalpha, word)):
+        return False
+    return part_of_speech(word) not in _FUNCTION_TAGS
+
+
+def part_of_speech(word: str) -> str:
+    """Return jieba's tag for a word by itself, or for the last part of a compound."""
+    import rjieba  # loads its dictionary
+
+    return str(rjieba.tag(word)[-1][1])

@@ -95,6 +95,7 @@ def share_table(
     notes = np.where(breakdown.small, say("small"), remarks or "").tolist()
     parts = (labels, zip(*sizes.values(), strict=True), ratios, breakdown.counts[target].tolist())
     title = say("table", target=say.heading(target), grouping=" × ".join(header))
+    first_count = len(header) + len(sizes) + len(classes) + 1
     return Table(
         [
             *(*header, *sizes, *classes, say("margin")),
@@ -112,6 +113,7 @@ def share_table(
             *[","] * len(classes),
         ],
         left=len(header),
+        optional=range(first_count, first_count + len(classes)),
         muted=set(np.flatnonzero(breakdown.small).tolist()),
         folded=True,
     )

@@ -27,8 +27,8 @@ from senticli.reporting.wording import Wording
 
 _MOST_THREADS = 100_000  # that are counted at a time
 _MOST_LISTED = 1000
-_MOST_LARGEST, _MOST_RANKED = 8, 5
-_LONGEST_QUOTE = 60
+_MOST_LARGEST, _MOST_RANKED = 6, 3
+_LONGEST_QUOTE = 40
 
 
 class Threads(Analysis):

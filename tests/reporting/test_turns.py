@@ -92,3 +92,9 @@ def test_too_little_to_turn(time):
 def test_odd_texts_keep_their_places_among_the_hashes():
     texts = ["a\0b", "", "看@甲", "http://t.cn/a", "\ud83d", "好"]
     assert text_hashes(texts).tolist() == [text_hashes([text])[0] for text in texts]
+
+
+def test_a_rise_over_a_week_is_marked_within_that_week():
+    found = turns(event([0.01] * 12 + list(np.linspace(0.01, 0.52, 8)) + [0.52] * 10, posts=60))
+    assert found
+    assert all(13 <= turn.time.day <= 21 and turn.after > turn.before for turn in found)

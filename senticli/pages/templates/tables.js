@@ -1,19 +1,24 @@
 // Fits tables to the width that they have, and gathers the folded ones for print.
 
 const MOST_PRINTED_ROWS = 40;
+const SQUEEZES = ["tight", "reduced", "stacked"]; // classes, each added if the last won't do
 
 // `paperWidth` is given for print, whose layout a script can't measure.
 function fit(box, paperWidth) {
   const table = box.querySelector("table");
   const overflows = () => table.offsetWidth > box.clientWidth + 1;
   box.style.width = paperWidth ? `${paperWidth}px` : "";
-  box.classList.remove("tight", "stacked");
-  box.classList.toggle("tight", Boolean(paperWidth) || overflows());
+  box.classList.remove(...SQUEEZES);
+  box.classList.toggle("tight", Boolean(paperWidth));
   if (overflows()) {
-    for (const cell of table.querySelectorAll("td")) {
+    const optional = JSON.parse(table.dataset.optional);
+    for (const cell of table.querySelectorAll("th, td")) {
       cell.dataset.heading = table.rows[0].cells[cell.cellIndex].textContent;
+      cell.classList.toggle("optional", optional.includes(cell.cellIndex));
     }
-    box.classList.add("stacked");
+  }
+  for (const squeeze of SQUEEZES) {
+    if (overflows()) box.classList.add(squeeze);
   }
   box.style.width = "";
 }
