@@ -350,7 +350,7 @@ def _wrapped(label: str, line: int = _LINE, most: int = 2) -> str:
     def fitting(text: str, room: int) -> int:
         return sum(reach <= room for reach in accumulate(map(_width, text)))
 
-    lines = []
+    lines: list[str] = []
     while _width(label) > line and len(lines) < most - 1:
         end = fitting(label, line - 1)
         end = label.rfind(" ", end // 3, end + 1) + 1 or end

@@ -94,13 +94,13 @@ class _Series:
 
         sides = (slice(start, cut), slice(cut, end))
         pooled = np.average(self._shares[start:end], axis=0, weights=self._weights[start:end])
-        levels, scatter, spread = [], 0, 0
-        sampling = robust = np.zeros(len(self._classes))
+        levels, spread = [], 0.0
+        sampling = robust = scatter = np.zeros(len(self._classes))
         for side in sides:
             weights, total = self._weights[side], self._weights[side].sum()
             levels.append(weights @ self._shares[side] / total)
             squares = (self._shares[side] - levels[-1]) ** 2
-            scatter += weights @ squares
+            scatter = scatter + weights @ squares
             spread += 1 / total
             robust = robust + weights**2 @ squares / (total**2 - weights @ weights)
             variance = np.maximum(pooled * (1 - pooled), levels[-1] * (1 - levels[-1]))
