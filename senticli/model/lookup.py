@@ -167,7 +167,9 @@ def _facts(manifest: Manifest) -> list[tuple[str, str]]:
         ("Parameters", f"{origin.get('parameters', 0):,}"),
     ]
     for target, score in origin.get("validation", {}).items():
-        heading = "Agreement with the teacher" if teacher else "Validation"
+        heading = "Cross-validation" if score.get("folds") else "Validation"
+        if teacher:
+            heading = "Agreement with the teacher"
         rows.append((f"{heading}, {target}", _describe_score(score)))
     return rows
 
@@ -175,11 +177,10 @@ def _facts(manifest: Manifest) -> list[tuple[str, str]]:
 def _describe_score(score: dict[str, Any]) -> str:
     figures = []
     for key, name in (("accuracy", "accuracy"), ("macro_f1", "macro-F1")):
-        interval = score.get(f"{key}_interval")
-        span = " [{:.2f}, {:.2f}]".format(*interval) if interval else ""
+        low, high = score.get(f"{key}_low"), score.get(f"{key}_high")
+        span = "" if low is None else f" ({low:.3f}-{high:.3f})"
         figures.append(f"{name} {score[key]:.3f}{span}")
-    folds = f", by {score['folds']}-fold cross-validation" if score.get("folds") else ""
-    return f"{', '.join(figures)} on {score['n']:,} posts{folds}"
+    return f"{', '.join(figures)} on {score['n']:,} posts"
 
 
 def model_card(name: str, manifest: Manifest) -> str:
