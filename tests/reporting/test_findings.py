@@ -70,7 +70,9 @@ def test_pairs_and_own_columns(post, tables):
 def test_sections_without_data_take_one_line(post):
     html = senticli.report([post()]).html
     assert html.count("Left out for") == 1
-    assert "lack of data: Over time, Themes, Province, Gender, Age, Device, Followers, Hashtag" in html
+    assert (
+        "lack of data: Over time, Themes, Province, Gender, Age, Device, Followers, Hashtag" in html
+    )
     assert "By group" not in html
 
 
