@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from senticli.datasets import annotations
 from senticli.datasets.classes import fold_class, in_order, name_classes
 from senticli.datasets.labels import Labels, as_written, first_given
 from senticli.datasets.targets import (
@@ -70,16 +71,18 @@ def read_dataset(
         if any(name.startswith(DRAW) for name in header):  # any column of a sheet may be a target
             return list(dict.fromkeys([*columns, DRAW, *header]))
         prefixes = tuple(column + PROBABILITY for column in columns)
-        return [*columns, *(name for name in header if name.startswith(prefixes))]
+        shares = [name for name in header if name.startswith(prefixes)]
+        of_tools = [name for name in (annotations.ANNOTATIONS, annotations.CODER) if name in header]
+        return [*columns, *shares, *of_tools]
 
-    tables = {
-        name: read_table(source, options, attributes, wanted)
-        for name, source in _named(sources).items()
-    }
-    offered = {k: v for table in tables.values() for k, v in sheet_targets(table.columns).items()}
+    tables: dict[str, PostTable] = {}
+    offered: dict[str, list[str]] = {}  # the targets that a sheet or a tool names, with any classes
+    for file, source in _named(sources).items():
+        tables[file], nested = annotations.unnested(read_table(source, options, attributes, wanted))
+        offered = {name: [] for name in nested} | offered | sheet_targets(tables[file].columns)
     if offered and not asked:
         choices.insert(0, {name: [name] for name in offered})
-    found = _find_labels(list(tables.values()), choices, bool(asked) and not lenient)
+    found = _find_labels(list(tables.values()), choices, given, bool(asked) and not lenient)
     written = {
         name: [labels for files in columns.values() for labels in files]
         for name, columns in found.items()
@@ -91,13 +94,14 @@ def read_dataset(
         model_classes = known.get(target, ())
         spelled = [labels.classes for labels in written[name]]
         mapping = name_classes(spelled, given, model_classes or offered.get(name, ()))
-        order = in_order(mapping.values(), model_classes)
+        kept = [one for one in offered.get(name, ()) if not given or one in mapping.values()]
+        order = in_order(mapping.values(), model_classes or kept)
         dataset.targets[target] = first_given(
             Labels(order, np.concatenate([f.renamed(mapping, order).probabilities for f in files]))
             for files in found[name].values()
         )
         dataset.notes += _describe(target, list(found[name]), mapping, given)
-    return _labeled_rows(dataset)
+    return _labeled_rows(_one_row_a_post(dataset, list(tables.values())))
 
 
 def _named(sources: Any) -> dict[str, Any]:
@@ -109,7 +113,10 @@ def _named(sources: Any) -> dict[str, Any]:
 
 
 def _find_labels(
-    tables: list[PostTable], choices: list[dict[str, list[str]]], asked: bool
+    tables: list[PostTable],
+    choices: list[dict[str, list[str]]],
+    given: Mapping[str, str],
+    asked: bool,
 ) -> dict[str, dict[str, list[Labels]]]:
     """Return target -> column -> its labels in each table, for the first choice with any."""
     if not any(map(len, tables)):
@@ -120,7 +127,7 @@ def _find_labels(
         found: dict[str, dict[str, list[Labels]]] = {}
         for name, columns in choice.items():
             for column in columns:
-                files = [_column(table, column) for table in tables]
+                files = [_column(table, column, given) for table in tables]
                 if any(labels.classes for labels in files):
                     found.setdefault(name, {})[column] = files
                 elif fold_class(column) in map(fold_class, header):
@@ -140,14 +147,17 @@ def _find_labels(
     )
 
 
-def _column(table: PostTable, column: str) -> Labels:
+def _column(table: PostTable, column: str, given: Mapping[str, str]) -> Labels:
     prefix = column + PROBABILITY
     shares = {
         name.removeprefix(prefix): values
         for name, values in table.columns.items()
         if name.startswith(prefix) and fold_class(name.removeprefix(prefix))
     }
-    return as_written(column, table.columns.get(column) or [None] * len(table.posts), shares)
+    cells = list(map(annotations.plain_label, table.columns.get(column) or [None] * len(table)))
+    labels = as_written(column, cells, shares)
+    annotations.refuse_several_classes(table, column, cells, labels.classes, given)
+    return labels
 
 
 def _joined(tables: Mapping[str, PostTable]) -> Dataset:
@@ -157,6 +167,18 @@ def _joined(tables: Mapping[str, PostTable]) -> Dataset:
         dataset.files += [file] * len(table)
         dataset.notes += [note for note in table.notes.lines() if note not in dataset.notes]
     return dataset
+
+
+def _one_row_a_post(dataset: Dataset, tables: list[PostTable]) -> Dataset:
+    """Join the rows in which several coders labeled one post, and note how well they agree."""
+    if not any(annotations.CODER in table.columns for table in tables):
+        return dataset
+    posts, coders = annotations.rows_by_post(tables)
+    joined = dataset.take(rows[0] for rows in posts)
+    for target, labels in dataset.targets.items():
+        joined.targets[target] = annotations.votes(labels, posts)
+        joined.notes += annotations.describe_agreement(target, labels, posts, coders)
+    return joined
 
 
 def _describe(

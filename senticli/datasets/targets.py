@@ -8,8 +8,9 @@ from senticli.datasets.classes import find_class, name_classes
 from senticli.datasets.labels import Labels
 from senticli.errors import UsageError, unknown
 
-#: Without --target, the first of these sets of which the data has a column.
-USUAL_COLUMNS = (("label",), ("sentiment", "emotion"))
+#: Without --target, the first of these sets of which the data has a column. The last two are
+#: doccano's.
+USUAL_COLUMNS = (("label",), ("sentiment", "emotion"), ("labels",), ("cats",))
 
 #: Hidden columns: how the sheet was drawn, as JSON, and what identifies each post.
 DRAW, KEY = "sample_draw", "sample_key"
