@@ -9,6 +9,7 @@ import time
 import tomllib
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -40,9 +41,11 @@ CARRY_OVER = {
     for name in ("events/waimai", "events/nlpcc2012-opinions", "attributes/maoyan-film")
 }
 FEW_LABELS = (
+    *("events/stance-robotaxis", "events/stance-ready-meals", "events/stance-staying-single"),
     *("events/waimai", "events/nlpcc2012-opinions"),
     *("attributes/maoyan-film", "attributes/weibo-sexism"),
 )
+LABEL_COUNTS = (400, 3000)
 SEEDS = 5
 
 #: Texts -> each one's probability per class.
@@ -59,7 +62,7 @@ def show(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
 def tfidf(texts: list[str], labels: list[str]) -> Scorer:
     model = make_pipeline(
         TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True, min_df=2),
-        LogisticRegression(C=4, class_weight="balanced", max_iter=300),
+        LogisticRegression(C=5, class_weight="balanced", max_iter=300),
     ).fit(texts, labels)
     return lambda new: [dict(zip(model.classes_, p, strict=True)) for p in model.predict_proba(new)]
 
@@ -171,33 +174,58 @@ class Benchmark:
         show(["Model", *kinds], ([m, *(passed(m, p) for p in kinds.values())] for m in MODELS))
 
     def few_labels(self) -> None:
-        runs = np.array([[self.trial(name, seed) for seed in range(SEEDS)] for name in FEW_LABELS])
-        means = runs.mean(axis=1).T  # [figures, corpora]
-        methods = ("**senticli train**, 500 labels", "TF-IDF, 500 labels", "TF-IDF, 1,000 labels")
-        show(
-            ["Macro-F1", *(name.split("/")[1] for name in FEW_LABELS), "mean"],
-            (
-                [name, *(f"{x:.3f}" for x in (*row, row.mean()))]
-                for name, row in zip(methods, means, strict=False)
-            ),
-        )
-        print(f"The slowest training took {runs[..., -1].max():.1f} s, without start-up.")
+        """Print `train` beside TF-IDF: macro-F1, and how far the predicted shares are off."""
+        trials = [
+            {"Corpus": name.split("/")[1], "Labels": size} | self.trial(name, size, seed)
+            for name, size, seed in product(FEW_LABELS, LABEL_COUNTS, range(SEEDS))
+        ]
+        table = pd.DataFrame(trials)
+        means = table.groupby(["Labels", "Corpus"], sort=False).mean()
+        for size in LABEL_COUNTS:
+            own = means.loc[size]
+            own = pd.concat([own, own.mean().to_frame("**Mean**").T])
+            show(
+                [f"{size:,} labels", "train", "TF-IDF", "Gain", "Share error: train", "TF-IDF"],
+                (
+                    [
+                        name,
+                        *(f"{row[key]:.3f}" for key in ("train", "tfidf")),
+                        f"{100 * (row['train'] - row['tfidf']):+.1f}",
+                        *(f"{100 * row[key]:.1f}" for key in ("train shares", "tfidf shares")),
+                    ]
+                    for name, row in own.iterrows()
+                ),
+            )
+            runs = table[table["Labels"] == size]
+            print(
+                f"The cross-validated macro-F1 is {(runs['folds'] - runs['train']).mean():+.3f} "
+                f"from the test's, and its interval holds that in {runs['covered'].sum()} of "
+                f"{len(runs)} runs. The slowest took {runs['seconds'].max():.1f} s of CPU.\n"
+            )
 
-    def trial(self, name: str, seed: int) -> list[float]:
-        """Three macro-F1 scores on up to 3,000 other posts, and our seconds."""
+    def trial(self, name: str, size: int, seed: int) -> dict[str, float]:
+        """Train both systems on `size` posts, and score them on up to 3,000 others."""
         rows = self.corpus(name)
         rows = [rows[row] for row in np.random.default_rng(100 + seed).permutation(len(rows))]
-        test = rows[1000:4000]
+        known, test = rows[:size], rows[size : size + 3000]
+        texts, truth = [row["text"] for row in test], [row["label"] for row in test]
         with tempfile.TemporaryDirectory() as scratch:
-            began = time.perf_counter()
-            model = senticli.train(rows[:500], Path(scratch, "model"), seed=seed)
-            seconds = time.perf_counter() - began
-            scores = [senticli.evaluate(test, model=model)["targets"]["label"]["macro_f1"]]
-        for known in (rows[:500], rows[:1000]):
-            scorer = tfidf([row["text"] for row in known], [row["label"] for row in known])
-            guesses = [max(p, key=p.get) for p in scorer([row["text"] for row in test])]
-            scores.append(f1_score([row["label"] for row in test], guesses, average="macro"))
-        return [*scores, seconds]
+            began = time.process_time()
+            model = senticli.train(known, Path(scratch, "model"), seed=seed)
+            result = {"seconds": time.process_time() - began}
+        attributes = {key: [row.get(key) for row in test] for key in model.attributes}
+        scorer = tfidf([row["text"] for row in known], [row["label"] for row in known])
+        classes = model.targets["label"]
+        for system, guesses in {
+            "train": [row["pred_label"] or "" for row in model.predict(texts, **attributes)],
+            "tfidf": [max(p, key=p.get) for p in scorer(texts)],
+        }.items():
+            result[system] = f1_score(truth, guesses, labels=classes, average="macro")
+            errors = [abs(guesses.count(one) - truth.count(one)) for one in classes]
+            result[f"{system} shares"] = np.mean(errors) / len(truth)
+        folds = model.manifest.provenance["validation"]["label"]
+        covered = folds["macro_f1_low"] <= result["train"] <= folds["macro_f1_high"]
+        return result | {"folds": folds["macro_f1"], "covered": covered}
 
 
 def cell(scores: dict, with_f1: bool) -> str:

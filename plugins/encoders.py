@@ -49,6 +49,10 @@ class WordEncoder(Encoder):
 
     def encode(self, posts: Prepared) -> Arrays:
         """Return each post's word ids."""
+        return {"words": self.word_ids(posts)}
+
+    def word_ids(self, posts: Prepared) -> Ragged:
+        """Look up each word, or else its characters."""
         stream = posts.word_stream
         ids = self.words.ids(stream)
         unknown = np.flatnonzero(ids == UNKNOWN)
@@ -59,7 +63,7 @@ class WordEncoder(Encoder):
             ids = np.repeat(ids, repeats)
             ids[ids == UNKNOWN] = self.words.ids([part for parts in spelled for part in parts])
         ends = np.flatnonzero(ids == PADDING)
-        return {"words": Ragged(ids[ids != PADDING], np.diff(ends, prepend=-1) - 1)}
+        return Ragged(ids[ids != PADDING], np.diff(ends, prepend=-1) - 1)
 
 
 class AttributeEncoder(Encoder):

@@ -53,33 +53,43 @@ class NgramEncoder(Encoder):
         return {"ngrams": Ragged(ids, text.lengths)}
 
 
-class TfidfEncoder(Encoder):
-    """`ngrams`: [posts, characters, n], of those that two training posts share; others are 0."""
+class SharedNgramEncoder(Encoder):
+    """The base of encoders that number the n-grams which two training posts share."""
 
     BITS = 20
 
-    def _hashed(self, posts: Prepared) -> np.ndarray:
+    def hashed(self, posts: Prepared) -> np.ndarray:
+        """Return the hashes of all posts' n-grams, as [characters, n]."""
         text = posts.codes
         return hashed_ngrams(text.values, text.lengths, self.settings["longest"], self.BITS)
 
-    def fit(self, posts: Prepared) -> None:
-        """Add the n-grams that two posts share, with their inverse document frequencies."""
+    def add_shared(self, posts: Prepared) -> np.ndarray:
+        """Number the new n-grams that two posts share, and return how many posts have each."""
         rows = np.repeat(np.arange(len(posts)), posts.codes.lengths)
-        pairs = np.unique((rows[:, None] << 32) | self._hashed(posts))
+        pairs = np.unique((rows[:, None] << 32) | self.hashed(posts))
         hashes, counts = np.unique(pairs & 0xFFFFFFFF, return_counts=True)
         new = np.flatnonzero((counts >= 2) & ~np.isin(hashes, self.state.setdefault("hashes", [])))
         new = new[np.argsort(-counts[new], kind="stable")[: self.settings["max_ngrams"]]]
         self.state["hashes"] += hashes[new].tolist()
-        idf = np.log((1 + len(posts)) / (1 + counts[new])) + 1
-        self.state["idf"] = self.state.get("idf", []) + idf.round(2).tolist()
-        vars(self).pop("_ids", None)
+        vars(self).pop("ids", None)
+        return counts[new]
 
     @cached_property
-    def _ids(self) -> np.ndarray:
+    def ids(self) -> np.ndarray:
+        """Each hash's number, from 1, or 0 if it has none."""
         ids = np.zeros(2**self.BITS + 1, np.int32)
         ids[self.state["hashes"]] = np.arange(1, len(self.state["hashes"]) + 1)
         return ids
 
+
+class TfidfEncoder(SharedNgramEncoder):
+    """`ngrams`: [posts, characters, n], of those that two training posts share; others are 0."""
+
+    def fit(self, posts: Prepared) -> None:
+        """Add the n-grams that two posts share, with their inverse document frequencies."""
+        idf = np.log((1 + len(posts)) / (1 + self.add_shared(posts))) + 1
+        self.state["idf"] = self.state.get("idf", []) + idf.round(2).tolist()
+
     def encode(self, posts: Prepared) -> Arrays:
         """Return the ids of each post's n-grams."""
-        return {"ngrams": Ragged(self._ids.take(self._hashed(posts)), posts.codes.lengths)}
+        return {"ngrams": Ragged(self.ids.take(self.hashed(posts)), posts.codes.lengths)}

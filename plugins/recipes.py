@@ -81,6 +81,14 @@ RECIPES = [
         **_pretrained("weibo-fast"),
     ),
     Recipe(
+        "linear",
+        "The default for few labels: one layer over weibo's frozen branches and bags of words",
+        ("bilstm", "char-ngrams", "word-bag", "ngram-bag", "attribute-bag"),
+        settings={"concat.dropout": 0.0},
+        start="weibo",
+        warm_settings=_FINE_TUNING,
+    ),
+    Recipe(
         "bert",
         "A fine-tuned transformer: the most accurate, and far slower",
         ("transformer", "attribute-cnn"),

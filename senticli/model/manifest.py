@@ -58,6 +58,14 @@ class Manifest:
         """Whether it was trained on Chinese, and so skips other languages."""
         return bool(self.preparation["chinese"])
 
+    def keep_out_of_fold(self, hashes: np.ndarray, probabilities: dict[str, np.ndarray]) -> None:
+        """Store posts' out-of-fold probabilities: once for each text, and in no telling order."""
+        keys, rows = np.unique(hashes, return_index=True)
+        self.out_of_fold = {
+            target: OutOfFold(keys.tolist(), matrix[rows].astype(float).round(4).tolist())
+            for target, matrix in probabilities.items()
+        }
+
     def held_out_probabilities(self, hashes: np.ndarray) -> dict[str, np.ndarray]:
         """Return each target's out-of-fold probabilities for posts, or zeros where it has none."""
         result = {}

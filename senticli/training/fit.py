@@ -16,7 +16,7 @@ from senticli.datasets import Dataset, holdout
 from senticli.errors import SenticliError
 from senticli.evaluation import confusion, scores
 from senticli.model import Arrays, Encoder, Manifest, Preparation, Prepared, inputs, text_hashes
-from senticli.model.network import Network, checked_device
+from senticli.model.network import Network, checked_device, enough_memory
 from senticli.posts import Posts
 from senticli.progress import Listener
 from senticli.text import clean_block
@@ -34,11 +34,13 @@ _MOST_VECTORS = 100_000  # from the head of a file, beside those of the training
 
 @dataclass
 class Validation:
-    """How the best epoch did on the posts that were set aside."""
+    """How a model did on posts that it didn't learn from."""
 
+    logits: np.ndarray
     losses: np.ndarray  # per post, summed over targets
     temperatures: dict[str, float]
     scores: dict[str, dict[str, float]]  # target -> n, accuracy, macro_f1
+    folds: int = 0  # if the posts are the training posts, each scored by another fold's model
 
     @property
     def macro_f1(self) -> float:
@@ -133,7 +135,7 @@ def fit_split(
     arrays = trained.encode(validation.posts)
 
     def validate() -> tuple[float, float]:
-        trained.validation = _validated(trained, trained.logits(arrays), training, validation)
+        trained.validation = validated(trained, trained.logits(arrays), training, validation)
         return float(trained.validation.losses.mean()), trained.validation.macro_f1
 
     checkpoint = None
@@ -175,15 +177,12 @@ def build_run(dataset: Dataset, config: TrainingConfig) -> tuple[Trained, Exampl
         # Thousands of small, noisy steps an epoch would wear away what the start knows.
         chosen.loop.batch *= min(len(dataset) // _POSTS_PER_GROWTH + 1, _MOST_GROWTH)
     manifest = chosen.manifest
-    manifest.targets = {name: labels.classes for name, labels in dataset.targets.items()}
-    prepare = Preparation(**manifest.preparation)
-    manifest.preparation["max_characters"] = prepare.max_characters
-    posts = prepare(dataset.posts)
+    posts = prepared_for(dataset, manifest)
+    prepare = posts.preparation
     encoders, network = _built(chosen, posts, config)
 
     labels = [target.probabilities for target in dataset.targets.values()]
-    certain = np.any([matrix.max(axis=1) == 1 for matrix in labels], axis=0)
-    seen = text_hashes(posts.texts[row] for row in np.flatnonzero(certain))
+    seen = labeled_hashes(dataset, posts)
     if chosen.start:
         seen = np.concatenate([seen, initial_weights.take_over(network, manifest, chosen.start)])
     start = chosen.start.name if chosen.start else None
@@ -193,8 +192,24 @@ def build_run(dataset: Dataset, config: TrainingConfig) -> tuple[Trained, Exampl
     weighted = np.hstack([matrix * class_weights(matrix, chosen.loop.balance) for matrix in labels])
     slices = list(inputs.spans(manifest.targets).values())
     scales = [scale for key, scale in chosen.lr_scales.items() if not key.startswith("segmenter:")]
-    learner = Learner(network.to(device), slices, chosen.loop, scales)
+    with enough_memory():
+        learner = Learner(network.to(device), slices, chosen.loop, scales)
     return trained, Examples(posts, weighted, encoders), learner
+
+
+def prepared_for(dataset: Dataset, manifest: Manifest) -> Prepared:
+    """Give a manifest the dataset's targets, and prepare the posts as it says."""
+    manifest.targets = {name: labels.classes for name, labels in dataset.targets.items()}
+    prepare = Preparation(**manifest.preparation)
+    manifest.preparation["max_characters"] = prepare.max_characters
+    return prepare(dataset.posts)
+
+
+def labeled_hashes(dataset: Dataset, posts: Prepared) -> np.ndarray:
+    """Return the hashes of the posts that have a class, and not just a teacher's probabilities."""
+    labels = (target.probabilities for target in dataset.targets.values())
+    certain = np.any([matrix.max(axis=1) == 1 for matrix in labels], axis=0)
+    return text_hashes(posts.texts[row] for row in np.flatnonzero(certain))
 
 
 def _built(
@@ -228,10 +243,11 @@ def _built(
     return encoders, network
 
 
-def _validated(
+def validated(
     trained: Trained, logits: np.ndarray, training: Dataset, validation: Dataset
 ) -> Validation:
-    result = Validation(np.zeros(len(logits)), {}, {})
+    """Calibrate and score the logits of the validation posts."""
+    result = Validation(logits, np.zeros(len(logits)), {}, {})
     for target, span in inputs.spans(trained.manifest.targets).items():
         labels, own = validation.targets[target], logits[:, span]
         weights = class_weights(training.targets[target].probabilities, trained.settings.balance)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from senticli.errors import SenticliError
 from senticli.model import Arrays, Encoder, Prepared, inputs
-from senticli.model.network import Network
+from senticli.model.network import Network, enough_memory
 from senticli.progress import Listener
 from senticli.registry import registry
 from senticli.training.checkpoint import State, TrainingCheckpoint
@@ -51,7 +51,9 @@ class Examples:
     ) -> Iterator[tuple[inputs.Batch, np.ndarray]]:
         """Yield an epoch's batches with their labels, shuffled, and with little padding."""
         # With a generator of their own, attributes leave the order of the posts as it is.
-        arrays = self.arrays | self._with_gaps(attribute_dropout, rng.spawn(1)[0])
+        arrays = self.arrays | with_gaps(
+            self.encoders, self.posts, attribute_dropout, rng.spawn(1)[0]
+        )
         rows = rng.permutation(len(self.posts))
         pools = np.arange(len(rows)) // (size * _POOL)
         rows = rows[np.lexsort((inputs.lengths_of(arrays)[rows], pools))]
@@ -59,17 +61,20 @@ class Examples:
             chosen = rows[first : first + size]
             yield inputs.batch_of(arrays, chosen), self.labels[chosen]
 
-    def _with_gaps(self, share: float, rng: np.random.Generator) -> Arrays:
-        """Hide attributes singly and all together, so that a model works on files without them."""
-        readers = {
-            name: encoder
-            for name, encoder in self.encoders.items()
-            if registry().extractor(name).reads != "text"
-        }
-        if not readers or not share:
-            return {}
-        hidden = rng.random((len(self.posts.attributes) + 1, len(self.posts))) < share
-        return inputs.encode(readers, self.posts.hiding(hidden[1:] | hidden[0]))
+
+def with_gaps(
+    encoders: dict[str, Encoder], posts: Prepared, share: float, rng: np.random.Generator
+) -> Arrays:
+    """Encode attributes with some hidden, singly and all together, as a file may lack them."""
+    readers = {
+        name: encoder
+        for name, encoder in encoders.items()
+        if registry().extractor(name).reads != "text"
+    }
+    if not readers or not share:
+        return {}
+    hidden = rng.random((len(posts.attributes) + 1, len(posts))) < share
+    return inputs.encode(readers, posts.hiding(hidden[1:] | hidden[0]))
 
 
 def class_weights(labels: np.ndarray, balance: float) -> np.ndarray:
@@ -181,7 +186,8 @@ def run_epochs(
         for batch, labels in islice(batches, now.step - epoch * steps, None):
             _seed_step(seed, now.step, learner.network.device)
             lr = _rate(settings, (now.step + 0.5) / (steps * settings.epochs))
-            now.loss += float(learner.step(batch, labels, lr))
+            with enough_memory():
+                now.loss += float(learner.step(batch, labels, lr))
             now.step += 1
             if not np.isfinite(now.loss):
                 raise SenticliError("Training diverged. Try a lower --lr, or --lr auto.")

@@ -35,10 +35,11 @@ def trained_files(
         "start": trained.start,
         "seed": seed,
         "parameters": trained.parameters,
-        "epochs": trained.best_epoch,
-        "settings": asdict(trained.settings) | {"lr_scales": trained.lr_scales},
         "validation": trained.validation.scores,
     }
+    if trained.history:
+        settings = asdict(trained.settings) | {"lr_scales": trained.lr_scales}
+        manifest.provenance |= {"epochs": trained.best_epoch, "settings": settings}
     files = folder.model_files(manifest, {**weights, SEEN: trained.seen}, graph)
     return files | {folder.CARD: model_card(name, manifest).encode()}
 

@@ -35,7 +35,7 @@ def accuracy(model, rows, **attributes):
 
 def test_the_command_starts_from_weibo_and_says_so(cli, tmp_path, labeled):
     result = cli("train", save(tmp_path / "d.jsonl", labeled[:200]), "-o", "m", "--attrs", "none")
-    assert "starting from weibo" in result.err
+    assert "starting from weibo, on 200 posts, in 10 folds" in result.err
     model = senticli.load(tmp_path / "m")
     assert model.targets == {"label": ["negative", "neutral", "positive"]}
     assert accuracy(model, labeled[200:]) > 0.6
