@@ -1,7 +1,8 @@
 """`senticli.report`: labeled files to one page of findings."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -135,7 +136,7 @@ def report(
     ]
     sheet = None if checked is None else CodedSheet(checked, source.targets)
 
-    with ExitStack() as outputs:
+    with _rare_collections(), ExitStack() as outputs:
         if data_path:
             draft = outputs.enter_context(replacing(data_path))
             file = outputs.enter_context(
@@ -162,6 +163,17 @@ def report(
         groups=[row for analysis in analyses for row in analysis.groups(findings)],
         turns=over_time.turns(),
     )
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Run the garbage collector less often: batches make many long lists, and few cycles."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _sections(

@@ -131,7 +131,7 @@ class GroupCounter:
         kept = np.flatnonzero(numbers != _NO_GROUP)
         if not len(kept):
             return
-        at = kept if posts is None else np.array(posts)[kept]
+        at = kept if posts is None or posts == range(len(batch)) else np.array(posts)[kept]
         outcomes, codes = batch.outcome_codes
         rows = np.empty(len(kept), ROW)
         rows["author"], rows["group"] = batch.author_keys[at], numbers[kept]

@@ -81,8 +81,10 @@ def _hashtags(text: str, nickname: str | None, author: str | None) -> set[str]:
         tag = closed or bare
         if "[" in tag:
             tag = _TOPIC_MARK.sub("", tag)
+        if (nickname and nickname in tag) or (author and author in tag):
+            tag = without_names(tag, (nickname, author))
         if tag:
-            tags.add(f"#{without_names(tag, (nickname, author)).lower()}#")
+            tags.add(f"#{tag.lower()}#")
     return tags
 
 
@@ -146,12 +148,12 @@ def _named(name: str, labeled: LabeledFiles) -> Grouping:
     return _by(column, column, _as_shown)
 
 
-def grouped(parts: Sequence[Grouping], batch: LabeledPosts) -> tuple[list[Any], Sequence[int]]:
+def grouped(parts: Sequence[Grouping], batch: LabeledPosts) -> tuple[Sequence[Any], Sequence[int]]:
     """Return the groups of a batch, and which post each is about: a post may have many hashtags.
 
     The group of a pair is a tuple.
     """
-    columns = [list(part.of(batch)) for part in parts]
+    columns = [part.of(batch) for part in parts]
     posts: Sequence[int] = range(len(batch))
     if HASHTAG in parts:
         tags = columns[parts.index(HASHTAG)]

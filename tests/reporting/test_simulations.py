@@ -57,3 +57,33 @@ def test_corrected_shares_are_shares(confusion, rest):
     share, low, high = corrected_estimate(confusion, rest).shares
     assert share.sum() == pytest.approx(1)
     assert ((low >= 0) & (low <= share) & (share <= high) & (high <= 1) & (low < high)).all()
+
+
+@pytest.mark.parametrize("authors", [5, 50, 5000])
+@pytest.mark.parametrize("output", ["lognormal 1.5", "Pareto 1.2"])
+def test_intervals_hold_when_authors_repeat(benchmark, authors, output):
+    trials = 200 if authors == 5000 else 2000
+    figures = benchmark["simulate_authors"](authors, output, 0.4, 0.3, trials)
+    assert min(figures["coverage by post"], figures["coverage by author"]) >= 93
+    assert authors == 5 or figures["width"] <= 4 / 3
+
+
+def test_random_halves_of_real_authors_rarely_differ(benchmark, shared):
+    records = benchmark["read"](shared / "data", "recent/train")
+    records = [record for record in records if record["topic"] == "user timelines"]
+    labels, authors = ([record[key] for record in records] for key in ("sentiment", "author"))
+    differing = benchmark["simulate_halves"](labels, authors, 200)
+    assert differing["by author"] <= 7 < 40 < differing["as if independent"]
+
+
+def test_corrected_intervals_hold_by_group_where_the_models_errors_differ(benchmark):
+    random = np.random.default_rng(0)
+    authors = random.integers(2000, size=6000)
+    groups = authors % 3
+    truth = (random.random(6000) < random.beta(2, 3, 2000)[authors]).astype(int)
+    guess = np.where(random.random(6000) < 0.15 * groups, 0, truth)
+    figures = benchmark["simulate_group_checks"](
+        truth, guess, groups.tolist(), list(map(str, authors)), draws=100, coded=300
+    )
+    assert figures["coverage"] >= 93
+    assert figures["width"] < 0.9 * figures["width coded alone"]
