@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -134,10 +133,11 @@ class CodedSheet:
                 raise SenticliError(f"No coded post is among those counted.\n{_ANOTHER}.")
             agreement = Agreement(classes, posts, codes[inside], labels, labels.copy())
             for model in models:
-                if not _learned_from(model, [post.text for post in posts], others):
+                seen = model.trained_on([post.text for post in posts])
+                if not _is_beyond_chance(seen, model, others):
                     continue
                 if len(counter.labeled.models) > 1:  # there is no telling which labeled a post
-                    raise _trained_on(model, [post.text for post in posts])
+                    raise _trained_on(seen)
                 _cross_fit(agreement, target, model, others)
             agreements[target] = agreement
         return agreements
@@ -178,11 +178,10 @@ def _codes(coded: list[Row], target: str, classes: list[str]) -> np.ndarray:
     return codes
 
 
-def _learned_from(model: Model, texts: list[str], others: list[str]) -> bool:
-    """Return whether a model trained on more of a sheet's texts than of the other posts'."""
+def _is_beyond_chance(seen: np.ndarray, model: Model, others: list[str]) -> bool:
+    """Return whether a model trained on more of a sheet's posts, `seen`, than of other posts."""
     from scipy.stats import fisher_exact
 
-    seen = model.trained_on(texts)
     if not seen.any():
         return False
     elsewhere = model.trained_on(others)
@@ -194,10 +193,10 @@ def _learned_from(model: Model, texts: list[str], others: list[str]) -> bool:
 def _cross_fit(agreement: Agreement, target: str, model: Model, others: list[str]) -> None:
     """Put in out-of-fold predictions for the posts that a model learned from, or refuse it."""
     texts = [post.text for post in agreement.posts]
-    probabilities = model.out_of_fold(texts)[target]
+    seen, probabilities = model.trained_on(texts), model.out_of_fold(texts)[target]
     has_fold = probabilities.sum(axis=1) > 0
-    if _learned_from(model, list(compress(texts, ~has_fold)), others):
-        raise _trained_on(model, texts)
+    if not has_fold.any() or _is_beyond_chance(seen & ~has_fold, model, others):
+        raise _trained_on(seen)
     # A text that is on the sheet twice would be learned without either row, and its copies among
     # the uncoded posts are labeled with that knowledge. So its rows keep their labels, too.
     cleaned = clean(texts)
@@ -208,10 +207,10 @@ def _cross_fit(agreement: Agreement, target: str, model: Model, others: list[str
     agreement.cross_fitted = int(held_out.sum())
 
 
-def _trained_on(model: Model, texts: list[str]) -> SenticliError:
+def _trained_on(seen: np.ndarray) -> SenticliError:
     return SenticliError(
-        f"The model was trained on {model.trained_on(texts).sum()} of the checked sheet's "
-        f"{len(texts)} coded posts, and has no fold models to show its errors on them.\n"
+        f"The model was trained on {seen.sum()} of the checked sheet's {len(seen)} coded posts, "
+        "and has no fold models to show its errors on them.\n"
         "Label all posts with the model of a plain `senticli train SHEET`, or code a new sheet."
     )
 
