@@ -21,7 +21,7 @@ Exclude = Annotated[
 Dedupe = Annotated[
     str,
     Option(
-        "What duplicates share. auto: id and text, or else author, time and text.",
+        "What duplicates share. auto: id, author and text, or else author, time and text.",
         "auto|none|A,B",
         panel=_PANEL,
     ),

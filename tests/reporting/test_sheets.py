@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import subprocess
 
@@ -353,3 +354,27 @@ def test_refused_posts_are_drawn_and_corrected_for(post, code, tmp_path):
     )
     assert (result.counts.unanswered, result.kappa["sentiment"]) == (400, 1)
     assert "refused or failed to answer 20.0% of the posts" in result.methods
+
+
+def test_one_sheet_trains_and_corrects(cli, save, code, tmp_path):
+    """The codes are noise, which a model can only learn by heart, and one text has many copies."""
+    draw = random.Random(0)
+    texts = ["".join(chr(draw.randrange(0x4E00, 0x5E00)) for _ in range(12)) for _ in range(700)]
+    truth = {text: draw.choice(["支持", "反对"]) for text in texts} | {"坚决抵制到底": "反对"}
+    texts += ["坚决抵制到底"] * 300
+    draw.shuffle(texts)
+    export = save([{"text": text} for text in texts], "posts.jsonl")
+    pd.DataFrame(CODEBOOK).to_excel(tmp_path / "codebook.xlsx", index=False)
+    cli("sample", export, "--codebook", "codebook.xlsx", "-n", 150, "--lang", "zh")
+    cli("train", code("sheet.xlsx", truth.get), "-o", "mine")
+    cli("label", export, "--model", "mine", "-o", "labeled.csv")
+    assert (
+        cli("eval", "sheet.xlsx", "--model", "mine", "--json").json["targets"]["立场"]["n"] == 150
+    )
+
+    result = senticli.report("labeled.csv", checked="sheet.xlsx")
+    singles = sum(text != "坚决抵制到底" for text in column("sheet.xlsx", "text"))
+    assert f"so {singles} coded posts were compared" in result.methods
+    assert result.kappa["立场"] < 0.5
+    share = result.corrected["立场"]["反对"]
+    assert share.low < sum(truth[text] == "反对" for text in texts) / 1000 < share.high
