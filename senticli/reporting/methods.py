@@ -1,6 +1,7 @@
 """The end of the report: what became of each record, and a paragraph to cite."""
 
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 
 from senticli import __version__
 from senticli.codebook import Codebook
@@ -73,14 +74,20 @@ def _unanswered(findings: Findings, say: Wording) -> str:
 
 
 def _codebook(codebook: Codebook, say: Wording) -> str:
-    """Return the sentence that quotes all that an LLM was told of the classes."""
-    entries = (
-        say("codebook_entry", name=name or target, definition=" ".join(definition.split()))
-        if definition
-        else name
-        for target, name, definition in codebook.rows()
+    """Return a sentence for each target that quotes all that an LLM was told of it."""
+
+    def defined(name: str, definition: str) -> str:
+        text = " ".join(definition.split())
+        return say("codebook_entry", name=name, definition=text) if text else name
+
+    return say.sentences(
+        say(
+            "method_codebook",
+            target=defined(target, codebook.descriptions.get(target, "")),
+            classes=say.listed(starmap(defined, classes.items())),
+        )
+        for target, classes in codebook.definitions.items()
     )
-    return say("method_codebook", entries=say("semicolon").join(entries))
 
 
 def _words(findings: Findings, say: Wording) -> Iterator[str]:

@@ -378,3 +378,18 @@ def test_one_sheet_trains_and_corrects(cli, save, code, tmp_path):
     assert result.kappa["立场"] < 0.5
     share = result.corrected["立场"]["反对"]
     assert share.low < sum(truth[text] == "反对" for text in texts) / 1000 < share.high
+
+
+def test_an_llms_codebook_reaches_the_sheet_and_the_methods(
+    labeled_examples, code, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    meta = json.loads(labeled_examples.with_suffix(".jsonl.meta.json").read_bytes())
+    rows = [["sentiment", name, f"算作{name}的"] for name in ("negative", "neutral", "positive")]
+    meta["model"] |= {"name": "llm:some", "codebook": rows}
+    path = shutil.copy(labeled_examples, tmp_path / "a.jsonl")
+    (tmp_path / "a.jsonl.meta.json").write_text(json.dumps(meta))
+    sheet = code(senticli.sample(path, tmp_path / "a.xlsx", n=20).path)
+    assert list(openpyxl.load_workbook(sheet)["Definitions"].values)[1:] == list(map(tuple, rows))
+    methods = senticli.report(path, checked=sheet, model="llm:some").methods
+    assert "“llm:some”" in methods and "neutral (“算作neutral的”)" in methods
