@@ -146,6 +146,9 @@ _MAYBE_TEXT = re.compile(
     "|message|sentence|body|tweet|post|weibo|texts|contents|texta"
 )
 
+#: The hidden column by which a sheet for coders is known.
+SHEET_DRAW = "sample_draw"
+
 #: Keys that wrap a whole post. A text under any other key may be someone else's.
 WRAPPERS = ("data.", "mblog.", "_source.", "post.", "status.", "tweet.", "weibo.", "comment.")
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from senticli.column_names import SHEET_DRAW
 from senticli.datasets.classes import find_class, name_classes
 from senticli.datasets.labels import Labels
 from senticli.errors import UsageError, unknown
@@ -13,7 +14,7 @@ from senticli.errors import UsageError, unknown
 USUAL_COLUMNS = (("label",), ("sentiment", "emotion"), ("labels",), ("cats",))
 
 #: Hidden columns: how the sheet was drawn, as JSON, and what identifies each post.
-DRAW, KEY = "sample_draw", "sample_key"
+DRAW, KEY = SHEET_DRAW, "sample_key"
 
 Known = Mapping[str, Sequence[str]]
 

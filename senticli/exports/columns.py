@@ -124,7 +124,11 @@ class _NamedColumns:
         ]
         own = {meaning.owner for column, meaning in self._meanings if column == text}
         self._meanings = [entry for entry in self._meanings if entry[0] != text]
-        owners = {meaning.owner for column, meaning in self._meanings if self._is_filled(column)}
+        owners = {
+            meaning.owner
+            for column, meaning in self._meanings
+            if "text" not in meaning.field and self._is_filled(column)  # `comments` may be a count
+        }
         #: Whether the records are comments, so that the columns about a post are their thread's.
         self.of_comments = bool(own & {"comment", "reply"}) or (
             "post" not in own and "comment" in owners

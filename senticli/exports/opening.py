@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from senticli.column_names import SHEET_DRAW
 from senticli.errors import NoPostsError, SenticliError
 from senticli.exports.export import Export
 from senticli.exports.options import ReadOptions
@@ -55,6 +56,9 @@ def open_exports(
                 raise
             refusal = refusal or error
             on_skip(f"Left out {path}: it has no known text column.")
+            continue
+        if path not in named and SHEET_DRAW in export.columns:
+            on_skip(f"Left out {path}: it is a sheet for coders.")
             continue
         opened = True
         yield export

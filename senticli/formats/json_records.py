@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import chain
-from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -69,6 +68,15 @@ def _picker(keys: tuple[str, ...]) -> tuple[Callable[[bytes], Any], Callable[...
     return msgspec.json.Decoder(picked).decode, picked
 
 
+@lru_cache(64)
+def _uniform_picker(keys: tuple[str, ...], skipped: tuple[str, ...]) -> Callable[[bytes], Any]:
+    """Return a decoder that builds `keys`, and refuses a line with any other but `skipped`."""
+    slots = {f"key{number}": key for number, key in enumerate((*keys, *skipped))}
+    fields = [(slot, Any if key in keys else msgspec.Raw, None) for slot, key in slots.items()]
+    picked = msgspec.defstruct("Picked", fields, rename=slots, gc=False, forbid_unknown_fields=True)
+    return msgspec.json.Decoder(picked).decode
+
+
 class JsonRecords(Records):
     """`lines` are the records' own bytes, in UTF-8, each from its `{` to its `}` on one line."""
 
@@ -79,18 +87,29 @@ class JsonRecords(Records):
         keys = {key for name in wanted or () for key in (name, name.partition(".")[0])}
         self._keys = tuple(sorted(key for key in keys if not re.search(r'["\\\0-\x1f]', key)))
         self._views: list[dict[str, Any]] | None = None
-        self._picked = self._pick()
+        self._all_keys: list[str] | None = None  # known at no cost if the first line has them all
+        keys_picked, picked = self._pick()
         if self.faults:
             self.lines = [line for at, line in enumerate(lines) if at not in self.faults]
-            self._picked = [picked for picked in self._picked if picked is not None]
+            picked = [one for one in picked if one is not None]
+        columns = zip(*map(msgspec.structs.astuple, picked), strict=True)
+        self._columns = dict(zip(keys_picked, columns, strict=False))
 
-    def _pick(self) -> list[Any]:
-        decode, make = _picker(self._keys)
+    def _pick(self) -> tuple[tuple[str, ...], list[Any]]:
+        """Return the keys that were built, and each line's values for them, or None for a fault."""
         lines = self.lines
         if max(map(len, lines), default=0) > 2 * limits.NESTING:
             lines = [b"" if len(line) > 2 * limits.NESTING and _too_deep(line) else line
                      for line in lines]  # fmt: skip
-        picked: list[Any] = []
+        with suppress(ValueError, RecursionError, IndexError):
+            first = list(_SHALLOW.decode(lines[0]))
+            keys = tuple(key for key in first if key in self._keys)
+            uniform = _uniform_picker(keys, tuple(key for key in first if key not in keys))
+            picked = list(map(uniform, lines))
+            self._all_keys = first
+            return keys, picked
+        decode, make = _picker(self._keys)
+        picked = []
         decoded = map(decode, lines)
         while len(picked) < len(lines):
             try:
@@ -98,7 +117,7 @@ class JsonRecords(Records):
             except (ValueError, RecursionError):
                 record = self._odd_line(len(picked))
                 picked.append(None if record is None else make(*map(record.get, self._keys)))
-        return picked
+        return self._keys, picked
 
     def _odd_line(self, at: int) -> dict[str, Any] | None:
         line = self.lines[at] = self.lines[at].removeprefix(UTF8_BOM).removesuffix(b",").strip()
@@ -129,7 +148,7 @@ class JsonRecords(Records):
                 if key not in record:
                     self.lines[at] = self.lines[at][:-1] + (b", " if record else b"") + field
                     record[key] = value
-            self._keys = ()
+            self._keys, self._all_keys = (), None
 
     def column(self, name: str) -> list[Any]:
         """Return a key's value in each record, or None."""
@@ -137,7 +156,7 @@ class JsonRecords(Records):
 
     def _top(self, key: str) -> list[Any]:
         if key in self._keys:
-            return list(map(self._getter(key), self._picked))
+            return list(self._columns.get(key) or [None] * len(self))
         self.damaged = True  # bytes were only checked in the keys that were picked
         return dig(self._views or self.values(), [key])
 
@@ -154,6 +173,8 @@ class JsonRecords(Records):
 
     def keys(self) -> list[str]:
         """Return all top-level keys, without building the values where that is possible."""
+        if self._all_keys is not None:
+            return self._all_keys.copy()
         with suppress(ValueError):
             if "_values" not in vars(self):
                 return list(dict.fromkeys(chain.from_iterable(map(_SHALLOW.decode, self.lines))))
@@ -161,6 +182,8 @@ class JsonRecords(Records):
 
     def among(self, wanted: Collection[str]) -> list[str]:
         """Return those of `wanted` that some record has as a key."""
+        if self._all_keys is not None:
+            return super().among(wanted)
         starts = {name[:4] for name in wanted}  # mostly one prefix, which a quick search rules out
         data = b"".join(self.lines)
         if all(start.isascii() and start.encode() not in data for start in starts):
@@ -171,10 +194,7 @@ class JsonRecords(Records):
         """Return whether any record has the column's top key, if that is among the wanted."""
         key = name.partition(".")[0]
         is_nested = key in self._keys and (name == key or name not in self._keys)
-        return not is_nested or any(map(self._getter(key), self._picked))
-
-    def _getter(self, key: str) -> Callable[[Any], Any]:
-        return attrgetter(f"key{self._keys.index(key)}")
+        return not is_nested or any(self._columns.get(key, ()))
 
     def sample(self) -> dict[str, list[Any]]:
         """Return some values of every key, nested ones too."""

@@ -170,3 +170,8 @@ def test_replies_inside_a_record_are_pointed_out(read):
 def test_a_title_above_a_table_without_known_names(read, above, header):
     rows = "".join(f"{n},路人,{text}\n" for n, text in enumerate(PROSE * 3))
     assert list(filter(None, read("a.csv", above + header + rows).posts.texts)) == PROSE * 3
+
+
+def test_a_count_of_comments_makes_no_comment():
+    post = {"note_id": "a", "content": "好", "comments": 3, "place": "杭州·西湖"}
+    assert mapping([post]).keys() == {"text", "id", "comments", "place"}

@@ -101,11 +101,12 @@ def test_folder_leaves_out_what_holds_no_posts(save, tmp_path):
         save(name, "id,正文\n1,好\n")
     save("out.csv.meta.json", {})
     save("creators.csv", "user_id,desc,fans\n1,爱生活,3\n")
+    save("sheet.csv", "row,text,sample_draw\n1,好,{}\n")
     save("config.json", {"since_date": 1})
     skipped = []
     exports = open_exports([tmp_path, posts[0]], ReadOptions(), skipped.append)
     assert [export.path for export in exports] == posts
-    assert len(skipped) == 2
+    assert len(skipped) == 3
 
 
 def test_files_with_different_columns(save):
