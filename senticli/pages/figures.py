@@ -17,7 +17,7 @@ _LINE = 28  # of a label, in Latin letters; a Han character takes two
 _NARROW_LINE = 15  # on a phone
 _MOST_MARKERS = 16
 _MOST_PANELS = 8
-_PANELS_WIDTH = 66  # of the headings over all panels together, in Latin letters
+_LETTER = 7  # pixels
 
 
 def lines(
@@ -170,9 +170,9 @@ def share_intervals(
     figure = _sideways(data, labels, 64 if x_title else 40, 3, x_axis, barmode="overlay")
     figure["layout"]["margin"] |= {"t": 24, "r": 4, "b": 32 if x_title else 8}
     figure["narrow"] |= {"showlegend": True, "annotations": []}
-    if max(map(_width, series)) * len(series) <= _PANELS_WIDTH:
-        figure["layout"] |= {"showlegend": False, "annotations": headings}
-    return figure
+    figure["layout"] |= {"showlegend": False, "annotations": headings}
+    letters = min(_LINE, max(map(_width, labels))) + (max(map(_width, series)) + 1) * len(series)
+    return figure | {"least_width": _LETTER * letters}  # below it, a legend names the panels
 
 
 def intervals(
@@ -264,12 +264,13 @@ def mark(figure: Figure, x: Any, label: str) -> None:
 def _figure(data: list[Any], height: int, xaxis: Any, yaxis: Any, **layout: Any) -> Figure:
     # Placed on the whole chart and not on the plot, which long labels leave little width.
     legend = {"x": 1, "xanchor": "right", "xref": "container", "y": 1, "yref": "container"}
+    legend |= {"yanchor": "top", "orientation": "h", "traceorder": "normal", "maxheight": 1000}
     common = {
         "font": {"family": _FONT, "size": 12, "color": INK},
         "paper_bgcolor": PAPER,
         "plot_bgcolor": PAPER,
         "margin": {"l": 8, "r": 20, "t": 8, "b": 8},
-        "legend": legend | {"orientation": "h", "traceorder": "normal", "maxheight": 1000},
+        "legend": legend,
         "minreducedheight": _ROW,
         "hoverlabel": {"namelength": -1},
         "dragmode": False,  # or a finger on a chart can't scroll the page
@@ -353,7 +354,9 @@ def _wrapped(label: str, line: int = _LINE, most: int = 2) -> str:
     lines: list[str] = []
     while _width(label) > line and len(lines) < most - 1:
         end = fitting(label, line - 1)
-        end = label.rfind(" ", end // 3, end + 1) + 1 or end
+        # Chinese may break anywhere, but a number or a Latin word must stay whole.
+        earliest = 1 if label[end - 1 : end + 1].isascii() else end // 3
+        end = label.rfind(" ", earliest, end + 1) + 1 or label.rfind("/", earliest, end) + 1 or end
         lines.append(label[:end].rstrip())
         label = label[end:]
     if _width(label) > line:

@@ -21,7 +21,7 @@ from senticli.reporting.steps import STEPS, slots, step_start
 from senticli.reporting.wording import Wording
 
 _NAMING_WORDS, _MOST_POSTS = 3, 2
-_LONGEST_QUOTE = 90
+_LONGEST_QUOTE = 60
 _MOST_PERIODS = 48
 _FEWEST_POSTS = 10  # in a period whose shares are drawn
 _STRAYS = 0.01  # of the posts, at either end
@@ -131,7 +131,7 @@ class Themes(Analysis):
             yield Quotes(title, quotes, tags=theme.words)
 
     def _course(self, findings: Findings, say: Wording) -> Iterator[Chart]:
-        """Yield a map of each theme's share of each period's posts, if there are periods."""
+        """Yield a map of each theme's share of each period's posts, unless most are blank."""
         everywhere = _slots(findings.sample)
         step, starts = _periods(everywhere)
         labels = [format(start, STEPS[step].format) for start in starts]
@@ -141,7 +141,7 @@ class Themes(Analysis):
             return np.array([sizes[start] for start in starts])
 
         sizes = counted(everywhere)
-        if (sizes >= _FEWEST_POSTS).sum() < 2:
+        if (sizes >= _FEWEST_POSTS).sum() < max(2, len(sizes) / 5):
             return
         counts = np.array([counted(_slots(theme.posts)) for theme in self._themes])
         shares = counts / np.where(sizes >= _FEWEST_POSTS, sizes, np.nan)

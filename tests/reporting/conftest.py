@@ -66,7 +66,7 @@ def save(tmp_path):
     return write
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def code():
     """Fill in a sheet's first target from each text, and let `edit` change the worksheet."""
 

@@ -1,15 +1,74 @@
+import re
+import shutil
+import subprocess
+
 import pytest
 
 import senticli
 
+#: The texts of charts that are cut off at an edge, or that lie on another one.
+HIDDEN_LABELS = """() => [...document.querySelectorAll(".chart")].flatMap((chart) => {
+  if (chart.closest("details:not([open])")) return [];
+  const frame = chart.getBoundingClientRect();
+  const texts = [...chart.querySelectorAll("text")].filter((text) => text.textContent);
+  const boxes = texts.map((text) => text.getBoundingClientRect());
+  const share = (a, b, low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]);
+  const covers = (a, b) => share(a, b, "left", "right") > 2 && share(a, b, "top", "bottom") > 6;
+  return texts.filter((_, at) => share(boxes[at], frame, "left", "right") < boxes[at].width - 2
+    || share(boxes[at], frame, "top", "bottom") < boxes[at].height - 4
+    || boxes.slice(0, at).some((other) => covers(other, boxes[at]))
+  ).map((text) => `${chart.ariaLabel}: ${text.textContent}`);
+})"""
+CUT_TABLES = """() => [...document.querySelectorAll(".scroll")].filter((box) =>
+  !box.closest("details:not([open])") && box.scrollWidth > box.clientWidth + 1).length"""
 
-@pytest.mark.parametrize(("lang", "width"), [("en", 1280), ("zh", 380)])
-def test_every_chart_draws_and_fits(browse, labeled_examples, code, tmp_path, lang, width):
-    sheet = code(senticli.sample(labeled_examples, tmp_path / "sheet.xlsx").path)
-    result = senticli.report(labeled_examples, checked=sheet, by="week,location", lang=lang)
-    page = browse(result.html, width)
-    assert page.locator("figure").count() > 20
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+@pytest.fixture(scope="module")
+def reports(labeled_examples, code, tmp_path_factory):
+    path = tmp_path_factory.mktemp("sheet") / "sheet.xlsx"
+    sheet = code(senticli.sample(labeled_examples, path).path)
+    return {
+        lang: senticli.report(labeled_examples, checked=sheet, by=by, lang=lang).html
+        for lang, by in (("en", ()), ("zh", "week,location"))
+    }
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_all_is_legible_in_a_window_and_when_it_shrinks_to_a_phones(browse, reports, lang):
+    page = browse(reports[lang])
+    assert page.locator("figure").count() > 10
+    page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+    for width in (1280, 360):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.wait_for_function(
+            "[...document.querySelectorAll('.chart')].every((c) => c.layout.width == c.clientWidth)"
+        )
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.evaluate(HIDDEN_LABELS) == []
+        assert page.evaluate(CUT_TABLES) == 0
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler's pdftotext on PATH")
+def test_it_prints_on_a4_as_a_whole_briefing(browse, reports, tmp_path):
+    page = browse(reports["en"])
+    headings = page.locator("h2, h3, h4").all_text_contents()
+    page.pdf(path=tmp_path / "report.pdf", prefer_css_page_size=True)
+
+    def printed(option):
+        command = ["pdftotext", option, tmp_path / "report.pdf", "-"]
+        return subprocess.run(command, capture_output=True, check=True).stdout.decode()
+
+    text, boxes = printed("-layout"), printed("-bbox")
+    assert re.search(r'<page width="59[45]\.\d+" height="84[12]', boxes)
+    words = re.findall(r'yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">\d+%<', boxes)
+    assert len(words) > 100  # the charts' percentages
+    assert min(float(bottom) - float(top) for top, _, bottom in words) > 8  # points
+    assert max(map(float, re.findall(r'xMax="(.*?)"', boxes))) < 595 - 55  # a 2 cm margin
+    assert "Emotion, all posts" in text[text.index("Appendix: tables") :]
+    for sheet in text.split("\f")[:-1]:
+        *_, last, _number = filter(None, map(str.strip, sheet.splitlines()))
+        assert last not in headings
+    assert page.locator("#appendix").count() == 0
 
 
 def test_markup_in_a_post_a_column_or_a_class_stays_text(browse):

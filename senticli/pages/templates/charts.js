@@ -13,9 +13,10 @@ function darkened(value, isColor = false) {
 // Plotly has drawn an SVG chart by the time that it returns, which printing relies on.
 function draw(figure, chart, width, dark) {
   const stored = JSON.parse(figure.querySelector("script").textContent);
-  const { data, layout, narrow } = dark ? darkened(stored) : stored;
-  if (width < NARROW) {
+  const { data, layout, narrow, least_width: leastWidth = 0 } = dark ? darkened(stored) : stored;
+  if (width < Math.max(NARROW, leastWidth)) {
     Object.assign(layout, narrow);
+    layout.font = { ...layout.font, size: 11 };
     layout.xaxis = { ...layout.xaxis, nticks: 4 };
   }
   Plotly.newPlot(chart, data, { height: 340, ...layout, width }, { displayModeBar: false });

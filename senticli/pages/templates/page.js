@@ -6,13 +6,19 @@ const [darkScreen, paper] = ["screen and (prefers-color-scheme: dark)", "print"]
   matchMedia(query),
 );
 const drawnAs = new Map();
+const probe = document.getElementById("probe");
 let printing = false;
+let pending;
+
+// A browser's auto-dark may darken the page but not the charts' text, and say nothing of it.
+const isDarkened = () => getComputedStyle(probe).backgroundColor !== "rgb(255, 255, 255)";
 
 function arrange() {
   const onPaper = printing || paper.matches;
-  const dark = darkScreen.matches && !onPaper;
+  const dark = !onPaper && (darkScreen.matches || isDarkened());
   for (const figure of figures) {
     const width = (!onPaper && figure.clientWidth) || PAPER_WIDTH;
+    if (drawnAs.has(figure) && isFolded(figure)) continue;
     if (drawnAs.get(figure) === `${width} ${dark}`) continue;
     drawnAs.set(figure, `${width} ${dark}`);
     draw(figure, figure.querySelector(".chart"), width, dark);
@@ -20,8 +26,13 @@ function arrange() {
   document.getElementById("appendix")?.remove();
   if (onPaper) addAppendix();
   for (const box of document.querySelectorAll(".scroll")) {
-    if (!box.closest("details:not([open])")) fit(box, onPaper ? PAPER_WIDTH : 0);
+    if (!isFolded(box)) fit(box, onPaper ? PAPER_WIDTH : 0);
   }
+}
+
+function arrangeSoon() {
+  clearTimeout(pending);
+  pending = setTimeout(arrange, 40);
 }
 
 figures.forEach((figure, position) => {
@@ -35,12 +46,9 @@ for (const event of ["beforeprint", "afterprint"]) {
     arrange();
   });
 }
-let resizing;
-addEventListener("resize", () => {
-  clearTimeout(resizing);
-  resizing = setTimeout(arrange, 100);
-});
-document.addEventListener("toggle", arrange, true);
+addEventListener("resize", arrangeSoon);
+document.addEventListener("toggle", arrangeSoon, true);
+probe.addEventListener("transitionend", arrange);
 darkScreen.addEventListener("change", arrange);
 paper.addEventListener("change", arrange);
 arrange();

@@ -3,6 +3,8 @@
 const MOST_PRINTED_ROWS = 40;
 const SQUEEZES = ["tight", "reduced", "stacked"]; // classes, each added if the last won't do
 
+const isFolded = (element) => element.closest("details:not([open])");
+
 // `paperWidth` is given for print, whose layout a script can't measure.
 function fit(box, paperWidth) {
   const table = box.querySelector("table");
@@ -29,7 +31,7 @@ function addElement(parent, name, properties) {
 
 function addAppendix() {
   const folded = [...document.querySelectorAll("details.numbers:not([open])")].filter(
-    (details) => !details.parentElement.closest("details:not([open])"),
+    (details) => !isFolded(details.parentElement),
   );
   if (!folded.length) return;
   const appendix = addElement(document.querySelector("main"), "section", { id: "appendix" });
