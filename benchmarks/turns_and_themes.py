@@ -129,6 +129,7 @@ def themes(folder: str) -> None:
                 for topic in random.sample(TOPICS, 6)
                 for row in random.sample(topics[topic], min(most, len(topics[topic])))
             ]
+            random.shuffle(sample)
             sizes, held = Counter(post.labels["topic"] for post in sample), Counter()
             for theme in find_themes(sample_texts(sample), seed=0):
                 ((topic, count),) = Counter(p.labels["topic"] for p in theme.posts).most_common(1)

@@ -245,7 +245,11 @@ def heat_map(
     ticks = list(range(0, len(columns), every))
     names = [_wrapped(columns[tick]) for tick in ticks]
     x_axis = _axis(x_title, tickvals=ticks, ticktext=names, showgrid=False)
-    return _sideways([cells], rows, 70 if x_title else 90, -4, x_axis)
+    figure = _sideways([cells], rows, 70 if x_title else 90, -4, x_axis)
+    if every > 1:
+        ends = {"tickvals": [0, len(columns) - 1], "ticktext": [columns[0], columns[-1]]}
+        figure["narrow"]["xaxis"] |= ends
+    return figure
 
 
 def mark(figure: Figure, x: Any, label: str) -> None:

@@ -13,6 +13,7 @@ MOST_THEMES = 10
 
 _COMPONENTS = 14  # more than are kept, or the large topics would take them all
 _TEXTS_PER_COMPONENT = 40
+_MOST_FITTED = 10_000  # texts; the rest join the nearest theme
 _FEWEST_TEXTS = 10  # in a theme
 _FEWEST_USES, _MOST_NOUNS = 4, 5000
 _LEAST_LIKENESS = 0.04  # the cosine of a text and its theme
@@ -30,7 +31,10 @@ class Cluster:
 
 
 def cluster(texts: Sequence[set[str]], seed: int) -> list[Cluster]:
-    """Return the themes of texts, given each one's words. A text is in one theme at most."""
+    """Return the themes of texts, given each one's words. A text is in one theme at most.
+
+    The texts must be in random order.
+    """
     components = min(_COMPONENTS, len(texts) // _TEXTS_PER_COMPONENT)
     nouns = _common_nouns(texts) if components > 1 else []
     if len(nouns) < 2 * max(components, 1):
@@ -40,7 +44,7 @@ def cluster(texts: Sequence[set[str]], seed: int) -> list[Cluster]:
     from sklearn.preprocessing import normalize
 
     weights = TfidfVectorizer(analyzer=sorted, vocabulary=nouns).fit_transform(texts)
-    centers = _centers(weights, components, seed)
+    centers = _centers(weights[:_MOST_FITTED], components, seed)
     while len(centers) > MOST_THEMES:
         likeness = np.triu(normalize(centers) @ normalize(centers).T, 1)
         kept, merged = np.unravel_index(likeness.argmax(), likeness.shape)

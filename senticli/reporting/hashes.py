@@ -6,17 +6,16 @@ from zlib import crc32
 
 import numpy as np
 
-# Each starts with fixed characters, so a search skips the rest of the text at once.
 _LINK = re.compile(r"http[!-~]+")
-_MENTION = re.compile(r"@[\w-]{1,30}(?=[\s:：\0]|$)")
+_MENTION = re.compile(r"@[\w-]{1,30}(?=[\s:：]|$)")
 
 
 def text_hashes(texts: Sequence[str]) -> np.ndarray:
     """Return a hash of each text that ignores the links, mentions and spaces that copies vary."""
-    joined = "\0".join([text.replace("\0", "") for text in texts])
-    plain = _MENTION.sub("", _LINK.sub("", joined)).encode(errors="replace")
-    parts = plain.translate(None, b" \t\r\n").split(b"\0")
-    return np.fromiter(map(crc32, parts), np.uint32, len(texts))
+    plain = [_MENTION.sub("", _LINK.sub("", t)) if "@" in t or "http" in t else t for t in texts]
+    return np.array(
+        [crc32(t.replace(" ", "").encode("utf-16", "replace")) for t in plain], np.uint32
+    )
 
 
 def name_hashes(names: Sequence[str | None]) -> np.ndarray:

@@ -1,10 +1,10 @@
 """The report's section on threads: the comments under each post, by size and by share."""
 
-import json
 import tempfile
 import weakref
 from collections.abc import Collection
 from functools import cached_property
+from itertools import chain
 from typing import IO
 
 import numpy as np
@@ -144,23 +144,30 @@ def _table(
 class _PostFile:
     """Keeps posts' texts in a temporary file: which have comments is known only at the end."""
 
+    def __init__(self) -> None:
+        self._sizes: list[int] = []  # of each batch, in bytes
+
     @cached_property
-    def _file(self) -> IO[str]:
-        file = tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace")  # noqa: SIM115
+    def _file(self) -> IO[bytes]:
+        file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as this object)
         weakref.finalize(self, file.close)
         return file
 
     def add(self, posts: Posts) -> None:
         if any(posts.ids):
-            columns = [posts.ids, posts.texts, posts.attribute(NICKNAME), posts.authors]
-            self._file.write(json.dumps(columns, ensure_ascii=False) + "\n")
+            cells = chain(posts.ids, posts.texts, posts.attribute(NICKNAME), posts.authors)
+            joined = "\0".join([cell.replace("\0", "") if cell else "" for cell in cells])
+            # For Chinese, UTF-16 is smaller and several times as quick as UTF-8 or JSON.
+            self._sizes.append(self._file.write(joined.encode("utf-16", "replace")))
 
     def texts(self, ids: Collection[str]) -> dict[str, str]:
         """Return the masked texts of the posts that have these ids."""
         self._file.seek(0)
-        return {
-            own: unsigned(text, nickname, author)
-            for line in self._file
-            for own, text, nickname, author in zip(*json.loads(line), strict=True)
-            if own in ids
-        }
+        found = {}
+        for size in self._sizes:
+            cells = self._file.read(size).decode("utf-16").split("\0")
+            posts = len(cells) // 4
+            for row, own in enumerate(cells[:posts]):
+                if own in ids:
+                    found[own] = unsigned(*cells[posts + row :: posts])
+        return found

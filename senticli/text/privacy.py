@@ -8,11 +8,18 @@ import re
 
 _NAME = r"[\w·.-]"
 
+_VIDEO = "的(?:微博|秒拍)(?:视频|直播)"
 _DATE = r"(?:19|20)\d\d[-./]\d\d?[-./]\d\d?(?!\d)"
 _GAP = r"[\s()（）‐-―－-]{1,3}"
+_NUMBER = rf"\d+(?:{_GAP}(?!{_DATE})\d+)*[Xx]?"
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MOBILE = re.compile(r"(?:86)?1[3-9]\d{9}")
-_CONTACT = r"微信|[微薇威]信?号|[薇威v]信|扣扣|电话|手机号|座机|(?<![a-z])(?:qq|vx|wx|wechat|tel)"
+_CONTACT = re.compile(
+    r"(?:微信|[微薇威]信?号|[薇威v]信|扣扣|电话|手机号|座机|(?<![a-z])(?:qq|vx|wx|wechat|tel))"
+    r"(?:号码?|群)?[是为:：\s]{0,3}$",
+    re.IGNORECASE,
+)
+_JOINED_CONTACT = re.compile(r"(?:qq|vx|wx)[_-]?\d{5}", re.IGNORECASE)
 
 
 def _spaced_number(match: re.Match[str]) -> str:
@@ -27,6 +34,12 @@ def _spaced_number(match: re.Match[str]) -> str:
     return match[0] if is_range and max(lengths) < 9 else "…"
 
 
+def _account(match: re.Match[str]) -> str:
+    """Mask a name or number that follows the name of a messenger, as in "微信 abc_123"."""
+    cued = _CONTACT.search(match.string, max(match.start() - 12, 0), match.start())
+    return "…" if cued or _JOINED_CONTACT.match(match[0]) else match[0]
+
+
 _MASKS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -39,10 +52,11 @@ _MASKS = [
         (r"[A-Za-z0-9._-]{1,64}@[A-Za-z0-9-]+\.[A-Za-z.]{2,}", "…"),
         (rf"[@＠] ?{_NAME}+", "@…"),
         (r"原始用户[:：].{0,60}?(?=\s*转发内容|\n|$)", "@…"),
-        (rf"{_NAME}{{1,30}}的(?:微博|秒拍)(?:视频|直播)", " "),
-        (rf"{_DATE}|(?P<number>\d+(?:{_GAP}(?!{_DATE})\d+)*[Xx]?)", _spaced_number),
+        # Looking for the owner's name is slow, so it is done only up to the last such title.
+        (rf"(?s)^.*{_VIDEO}", lambda match: re.sub(rf"{_NAME}{{1,30}}{_VIDEO}", " ", match[0])),
+        (rf"(?=\d[\W\d]{{9}})(?:{_DATE}|(?P<number>{_NUMBER}))", _spaced_number),
         (r"\d{9,}|1[3-9]\d[._/]\d{4}[._/]\d{4}|[一幺][零〇幺一二三四五六七八九]{10}", "…"),
-        (rf"(?i)((?:{_CONTACT})(?:号码?|群)?[是为:：\s]{{0,3}})[a-z\d][a-z\d_-]{{5,}}", r"\1…"),
+        (r"[A-Za-z\d][A-Za-z\d_-]{5,}", _account),
         (r"\s+", " "),
     )
 ]

@@ -14,9 +14,10 @@ HIDDEN_LABELS = """() => [...document.querySelectorAll(".chart")].flatMap((chart
   const boxes = texts.map((text) => text.getBoundingClientRect());
   const share = (a, b, low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]);
   const covers = (a, b) => share(a, b, "left", "right") > 2 && share(a, b, "top", "bottom") > 6;
-  return texts.filter((_, at) => share(boxes[at], frame, "left", "right") < boxes[at].width - 2
+  const slanted = (text) => Math.abs(text.getCTM().b) > 0.1;  // its box is mostly empty
+  return texts.filter((text, at) => share(boxes[at], frame, "left", "right") < boxes[at].width - 2
     || share(boxes[at], frame, "top", "bottom") < boxes[at].height - 4
-    || boxes.slice(0, at).some((other) => covers(other, boxes[at]))
+    || !slanted(text) && boxes.slice(0, at).some((other) => covers(other, boxes[at]))
   ).map((text) => `${chart.ariaLabel}: ${text.textContent}`);
 })"""
 CUT_TABLES = """() => [...document.querySelectorAll(".scroll")].filter((box) =>

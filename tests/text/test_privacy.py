@@ -32,6 +32,10 @@ def test_an_account_is_masked_after_its_cue(cue):
     assert masked(f"{cue}liming_88 谢谢") == f"{cue}… 谢谢"
 
 
+def test_an_account_is_masked_with_a_cue_that_is_joined_to_it():
+    assert masked("加qq12345678 谢谢") == "加… 谢谢"
+
+
 @pytest.mark.parametrize(
     "text",
     [
