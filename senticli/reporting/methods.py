@@ -40,11 +40,6 @@ class RecordCounts(Analysis):
         """Return what a reader must know of the labels: that some were edited, or refused."""
         return list(filter(None, [_edited(findings, say), _unanswered(findings, say)]))
 
-    def method(self, findings: Findings, say: Wording) -> list[str]:
-        """Return the sentence on cross-fitting, if the model learned from the coded posts."""
-        posts = max((check.cross_fitted for check in findings.agreements.values()), default=0)
-        return [say("method_cross_fitted", posts=posts)] if posts else []
-
 
 def methods_paragraph(findings: Findings, analyses: Sequence[Analysis], say: Wording) -> str:
     """Return how the posts were labeled, counted and analyzed, ready to cite."""

@@ -70,6 +70,8 @@ class Overview(Analysis):
             sentences.append(say("method_checked", target=say.term(target), **scores))
         if findings.agreements:
             sentences.append(say("method_corrected", least=ENOUGH_CODED))
+        if posts := max((check.cross_fitted for check in findings.agreements.values()), default=0):
+            sentences.append(say("method_cross_fitted", posts=posts))
         return sentences
 
 
