@@ -49,9 +49,13 @@ def _by(
     name: str, attribute: str, group: Callable[[Any], Any], order: Sequence[str] = ()
 ) -> Grouping:
     memo = Memo(lambda value: None if value is None else group(value))
-    return Grouping(
-        name, attribute, lambda batch: memo(batch.posts.attribute(attribute)), tuple(order)
-    )
+
+    def groups(batch: LabeledPosts) -> list[Any]:
+        values = batch.posts.attribute(attribute)
+        # Calling the memo checks each value's type, which an attribute's can be spared.
+        return list(map(memo.__getitem__, values)) if attribute in ATTRIBUTES else memo(values)
+
+    return Grouping(name, attribute, groups, tuple(order))
 
 
 def _as_shown(value: Any) -> str | None:

@@ -45,13 +45,8 @@ class LabeledPosts:
         return len(self.keys)
 
     @cached_property
-    def outcomes(self) -> list[tuple[str, ...]]:
-        """Each post's class in every target."""
-        return list(zip(*self.labels.values(), strict=True))
-
-    @cached_property
     def outcome_codes(self) -> tuple[list[tuple[str, ...]], np.ndarray]:
-        """The distinct outcomes, and each post's index among them."""
+        """The distinct outcomes (a class in every target), and each post's index among them."""
         indices: dict[tuple[str, ...], int] = defaultdict(count().__next__)
         outcomes = zip(*self.labels.values(), strict=True)
         codes = np.fromiter(map(indices.__getitem__, outcomes), np.intp, len(self))
