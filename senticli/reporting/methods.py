@@ -34,7 +34,8 @@ class RecordCounts(Analysis):
         if counts.rejected:
             rows.append([say("rejected"), counts.rejected])
         table = Table([say("record_fate"), say("count")], rows, formats=["", ","], muted=reasons)
-        return Section(say("records"), [table, Text(_duplicates(findings, say), "note")])
+        rule = Text(_duplicates(findings, say), "note")
+        return Section(say("records"), [table, rule], folded=True)
 
     def headlines(self, findings: Findings, say: Wording) -> list[str]:
         """Return what a reader must know of the labels: that some were edited, or refused."""

@@ -198,9 +198,10 @@ def _trend(timeline: Timeline, target: str, findings: Findings, say: Wording) ->
 
 def _window(weights: np.ndarray) -> int:
     """Return the odd number of steps to average over, so that noise doesn't hide the line."""
+    weights = weights[weights > 0]
     if len(weights) < _FEWEST_SMOOTHED:
         return 1
-    needed = int(np.ceil(_STEADY / np.median(weights[weights > 0])))
+    needed = int(np.ceil(_STEADY / np.median(weights)))
     return min(needed, _WIDEST_WINDOW, len(weights) // 4) | 1
 
 
