@@ -41,7 +41,8 @@ class ChatCoder(Coder):
         self._model, self._settings = model, LlmSettings.read(settings)
         self._prompt = Prompt(codebook)
         decisive = [model, self._prompt.instructions, self._settings.json, self._settings.body]
-        self.fingerprint = hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
+        digest = hashlib.sha256(json.dumps(decisive, sort_keys=True).encode())
+        self.fingerprint = digest.hexdigest()[:16]
         self._coded = self._failed = 0
 
     def connect(self) -> str:

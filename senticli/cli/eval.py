@@ -22,6 +22,9 @@ def command(as_json: Json = False, **arguments: Any) -> None:
         return
     for name, card in results["targets"].items():
         _show(f"{name}: {results['model']} on {card['n']:,} posts, with 95% intervals", card)
+    for name, pairs in results.get("agreement", {}).items():
+        for pair in pairs:
+            out.print(plain(f"{name}: {_agreement(pair)}"))
 
 
 def _show(title: str, card: dict[str, Any]) -> None:
@@ -59,14 +62,17 @@ def _notes(card: dict[str, Any]) -> list[str]:
             f"The model trained on {card['trained_on']:,} of these {card['n']:,} posts, so the "
             "score of all rows flatters it."
         )
-    for pair in card["agreement"]:
-        lines.append(
-            f"Coders' agreement, {' and '.join(pair['files'])}, on {pair['n']:,} posts: "
-            f"{_span(pair, 'agreement')}; kappa {_span(pair, 'kappa')}."
-        )
+    lines += map(_agreement, card["agreement"])
     if card["agreement"]:
         lines.append("The model is scored against each coder's label, so such posts count twice.")
     return lines
+
+
+def _agreement(pair: dict[str, Any]) -> str:
+    return (
+        f"Coders' agreement, {' and '.join(pair['files'])}, on {pair['n']:,} posts: "
+        f"{_span(pair, 'agreement')}; kappa {_span(pair, 'kappa')}."
+    )
 
 
 def _span(scores: dict[str, Any], name: str) -> str:

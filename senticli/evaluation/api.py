@@ -13,7 +13,7 @@ from senticli.datasets import Dataset, Labels, author_groups, find_class, is_cod
 from senticli.errors import SenticliError, UsageError, unknown
 from senticli.evaluation.intervals import score_card
 from senticli.evaluation.metrics import calibration_error
-from senticli.model import Model, find_model, load, open_model
+from senticli.model import Model, ModelInfo, find_model, load, open_model
 from senticli.options import Names, Option, split_names
 from senticli.progress import Listener
 from senticli.reading import read_options
@@ -45,13 +45,15 @@ def evaluate(
     """
     options = read_options(evaluate, reading)
     info = find_model(model, codebook, settings).reading(attrs)
-    dataset = read_dataset(data, options, target, classes, info.fields, info.targets)
-    scored = {name: info.targets[name] for name in dataset.targets}
-    if only:
-        scored = _narrowed(scored, split_names(only))
-    else:
-        for name, known in scored.items():
-            _refuse_other_classes(name, dataset.targets[name], known, bool(info.codebook))
+    try:
+        dataset = read_dataset(data, options, target, classes, info.fields, info.targets)
+        scored = _scored_classes(dataset, info, only)
+    except SenticliError as error:
+        # A study's own question may have coders before it has a model.
+        dataset = read_dataset(data, options, target, classes, ())
+        if only or dataset.targets.keys() & {"label", *info.targets}:
+            raise
+        return _agreement_alone(dataset, info, error)
 
     model = (
         load(model, device, attrs=attrs) if isinstance(model, Model) else open_model(info, device)
@@ -94,6 +96,27 @@ def evaluate(
     return {"model": model.name, "targets": cards, "notes": notes}
 
 
+def _scored_classes(dataset: Dataset, info: ModelInfo, only: Names) -> dict[str, list[str]]:
+    """Return the classes to score for each target, or refuse labels that the model can't give."""
+    scored = {name: info.targets[name] for name in dataset.targets}
+    if only:
+        return _narrowed(scored, split_names(only))
+    for name, known in scored.items():
+        _refuse_other_classes(name, dataset.targets[name], known)
+    return scored
+
+
+def _agreement_alone(dataset: Dataset, info: ModelInfo, mismatch: SenticliError) -> dict[str, Any]:
+    """Return the coders' agreement on targets that the model lacks, if they share posts."""
+    group = author_groups(dataset.posts)
+    pairs = {name: agreements(dataset, name, group) for name in dataset.targets}
+    way = "the codebook with --codebook" if info.codebook else "a model for them with --model"
+    if not any(pairs.values()):
+        raise type(mismatch)(f"{mismatch} Or name {way}.") from None
+    note = f"The model '{info.name}' can't be scored on these labels. For a score, name {way}."
+    return {"model": None, "targets": {}, "agreement": pairs, "notes": [*dataset.notes, note]}
+
+
 def _card(
     rows: np.ndarray,
     truth: np.ndarray,
@@ -128,14 +151,12 @@ def _narrowed(targets: dict[str, list[str]], only: Sequence[str]) -> dict[str, l
     return narrowed
 
 
-def _refuse_other_classes(target: str, labels: Labels, known: list[str], is_coder: bool) -> None:
+def _refuse_other_classes(target: str, labels: Labels, known: list[str]) -> None:
     counted = list(zip(labels.classes, labels.counts, strict=True))[len(known) :]
     others = [name for name, count in counted if count]
     if not others:
         return
     way_out = f"Map them with --classes '{others[0]}=CLASS', or score the rest with --only."
-    if is_coder:
-        way_out = "Give the codebook that the coders had with --codebook, or use --classes."
     if all(map(is_code, others)):
         example = ",".join(f"{code}=CLASS" for code in others[:7])
         way_out = f"Say what each code means: --classes {example}."

@@ -98,3 +98,19 @@ def test_files_of_different_posts_are_pooled(jsonl, model):
     paths = [jsonl("a.jsonl", POSTS[:46]), jsonl("b.jsonl", POSTS[44:])]
     card = senticli.evaluate(paths, model=model)["targets"]["sentiment"]
     assert (card["n"], card["agreement"]) == (92, [])
+
+
+@pytest.mark.parametrize("targets", [["立场"], ["立场", "话题"]])
+def test_coders_agreement_on_an_own_question_needs_no_model(cli, jsonl, targets):
+    first = ["支持", "质疑", "质疑"] * 30
+    second = ["支持"] * 15 + first[15:]
+    paths = [
+        jsonl(name, [p | dict.fromkeys(targets, c) for p, c in zip(POSTS, codes, strict=True)])
+        for name, codes in (("a.jsonl", first), ("b.jsonl", second))
+    ]
+    flags = [part for name in targets for part in ("--target", name)]
+    (pair,) = cli("eval", *paths, *flags, "--json").json["agreement"]["立场"]
+    assert pair["kappa"] == pytest.approx(cohen_kappa_score(first, second))
+    assert "立场: Coders' agreement" in cli("eval", *paths, *flags).out
+    with pytest.raises(senticli.SenticliError, match="a model for them with --model"):
+        senticli.evaluate(paths[0], target=targets)
