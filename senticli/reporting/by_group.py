@@ -29,6 +29,7 @@ from senticli.reporting.labeled_posts import LabeledPosts
 from senticli.reporting.privacy import NICKNAME
 from senticli.reporting.share_tables import (
     attribute_caveats,
+    chart_title,
     corrected_table,
     group_rows,
     interval_chart,
@@ -287,7 +288,7 @@ def _bars(one: Comparison, most: int, target: str, findings: Findings, say: Word
     named = [found.row for found in one.differences(one.verdicts, target)[:_MOST_SENTENCES]]
     rows = sorted({*one.largest(most).tolist(), *named})
     names = {row: " · ".join(one.names(row, say)) for row in rows}
-    title = say("table", target=say.heading(target), grouping=one.title(say))
+    title = chart_title(one.title(say), target, one.corrections, findings, say)
     chart = interval_chart(title, names, one.breakdown, target, one.corrections, findings, say)
     notes = [say("largest_only", shown=len(rows), total=one.total)] if len(rows) < one.total else []
     return replace(chart, note=say.sentences([chart.note, *notes, *_coverage(one, findings, say)]))

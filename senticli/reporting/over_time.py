@@ -10,7 +10,7 @@ import numpy as np
 
 from senticli.errors import unknown
 from senticli.pages import figures, looks
-from senticli.pages.elements import Chart, Element, Figure, Grid, Quotes, Section, Tags, Text
+from senticli.pages.elements import Chart, Element, Figure, Grid, Quotes, Section, Text
 from senticli.reporting.breakdown import SMALL
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.keywords import quoted
@@ -19,6 +19,7 @@ from senticli.reporting.phases import MostShared, Phase, Phases
 from senticli.reporting.privacy import NICKNAME
 from senticli.reporting.share_tables import (
     attribute_caveats,
+    chart_title,
     corrected_table,
     group_rows,
     interval_chart,
@@ -36,6 +37,7 @@ _WIDEST_WINDOW = 7  # steps
 _MOST_BANDS = 3
 _MOST_HEADLINES = 2
 _HEADLINE_WORDS = 4
+_LONGEST_QUOTE = 120
 
 
 class OverTime(Analysis):
@@ -78,8 +80,13 @@ class OverTime(Analysis):
                 turned = any(turn.target == target for turn in findings.turns)
                 elements.append(Section(say.heading(target), parts, folded=not turned))
         if self._phases:
-            elements.append(Grid(list(_phase_stories(self._phases, findings, say))))
-            elements.append(Text(say("turns_note"), "note"))
+            turns = [_turn_sentence(turn, findings, say) for turn in findings.turns]
+            story: list[Element] = [
+                Text(say.sentences(turns)),
+                Text(say("turns_note"), "note"),
+                Grid(list(_portraits(self._phases, findings, say)), "medium"),
+            ]
+            elements.append(Section(say("phases"), story))
         return Section(say("time"), elements)
 
     def headlines(self, findings: Findings, say: Wording) -> list[str]:
@@ -243,7 +250,7 @@ def _phase_shares(
 ) -> Iterator[Element]:
     """Yield the chart and the tables of a target's shares in each phase."""
     letters = ascii_uppercase[: len(phases.all)]
-    title = say("table", target=say.heading(target), grouping=say("phase"))
+    title = chart_title(say("phase"), target, phases.corrections, findings, say)
     names = {row: say("phase_name", letter=letter) for row, letter in enumerate(letters)}
     yield interval_chart(title, names, phases.breakdown, target, phases.corrections, findings, say)
     labels = [
@@ -255,23 +262,22 @@ def _phase_shares(
         yield corrected_table(*about, phases.corrections, findings, say)
 
 
-def _phase_stories(phases: Phases, findings: Findings, say: Wording) -> Iterator[Element]:
-    """Yield a subsection for each phase: how it began, its words and its posts."""
+def _portraits(phases: Phases, findings: Findings, say: Wording) -> Iterator[Quotes]:
+    """Yield each phase's words and hashtags, and its typical and most-shared posts."""
     for letter, phase in zip(ascii_uppercase, phases.all, strict=False):
-        elements: list[Element] = []
-        if phase.turn:
-            elements.append(Text(_turn_sentence(phase.turn, findings, say)))
-        if phase.words or phase.hashtags:
-            elements.append(Tags("", [*phase.words, *phase.hashtags]))
-        typical = [(quoted(post), say.term(post.labels[findings.lead])) for post in phase.typical]
-        shared = [
-            (quoted(post), say("phase_reposts", reposts=post.attributes["reposts"]))
+        quotes = [
+            (
+                quoted(post, _LONGEST_QUOTE),
+                say("phase_typical", name=say.term(post.labels[findings.lead])),
+            )
+            for post in phase.typical
+        ]
+        quotes += [
+            (quoted(post, _LONGEST_QUOTE), say("phase_shared", reposts=post.attributes["reposts"]))
             for post in phase.shared
         ]
-        lists = {say("phase_typical"): typical, say("phase_shared"): shared}
-        elements += [Quotes(title, quotes) for title, quotes in lists.items() if quotes]
-        name = say("phase_name", letter=letter)
-        yield Section(say("phase_title", name=name, period=_period(phase, say)), elements)
+        title = say("phase_title", letter=letter, period=_period(phase, say))
+        yield Quotes(title, quotes, tags=[*phase.words, *phase.hashtags])
 
 
 def _turn_sentence(turn: Turn, findings: Findings, say: Wording) -> str:

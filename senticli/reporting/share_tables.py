@@ -34,6 +34,14 @@ def small_key(findings: Findings, say: Wording) -> str:
     return say("small_authors" if findings.has_authors else "small_posts", small=SMALL)
 
 
+def chart_title(
+    grouping: str, target: str, corrections: Corrections, findings: Findings, say: Wording
+) -> str:
+    """Return an `interval_chart`'s title. If any row is corrected, the rows carry the marks."""
+    title = say("table", target=say.heading(target), grouping=grouping)
+    return title if corrections.get(target) else marked_raw(title, findings, say)
+
+
 def interval_chart(
     title: str,
     names: dict[int, str],
@@ -51,7 +59,7 @@ def interval_chart(
     for row, name in names.items():
         size = "/".join(f"{column[row]:,}" for column in sizes.values())
         label = f"{name} ({size}){' †' if small[row] else ''}"
-        if findings.agreements:
+        if corrected:
             label += f" · {say('corrected' if row in corrected else 'raw')}"
         labels.append(label)
         shares = corrected[row].shares if row in corrected else raw[row].shares

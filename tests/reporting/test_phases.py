@@ -53,10 +53,10 @@ def test_each_phase_has_its_shares_hashtags_and_posts(event, tables):
         ("A: 2025-03-01 to 2025-03-15", 1500, 750),
         ("B: 2025-03-16 to 2025-03-30", 1500, 750),
     ]
-    shared = [rows[1][1] for title, rows in found.items() if re.match("Phase.*Most shared", title)]
-    assert shared == ["Reposts: 900", "Reposts: 5,000"]
+    shared = [rows[3][1] for title, rows in found.items() if title.startswith("What set each")]
+    assert shared == ["Most shared · Reposts: 900", "Most shared · Reposts: 5,000"]
     _, second = senticli.report(event).html.split("Phase B: 2025")
-    assert ">#汽车召回#<" in second.split("Typical posts")[0]
+    assert ">#汽车召回#<" in second.split("Typical post")[0]
 
 
 def test_a_steady_level_says_so(population):
