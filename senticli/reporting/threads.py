@@ -2,7 +2,8 @@
 
 import tempfile
 import weakref
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import IO
@@ -12,11 +13,12 @@ import numpy as np
 from senticli.pages.elements import Element, Section, Table, Text
 from senticli.posts import Posts
 from senticli.reporting.breakdown import Breakdown, GroupCounter
-from senticli.reporting.findings import Analysis, Findings
+from senticli.reporting.findings import Analysis, Corrections, Findings
 from senticli.reporting.keywords import quoted, shortened
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
 from senticli.reporting.privacy import NICKNAME, unsigned
 from senticli.reporting.share_tables import (
+    corrected_table,
     interval_chart,
     marked_raw,
     share_table,
@@ -29,6 +31,18 @@ _MOST_THREADS = 100_000  # that are counted at a time
 _MOST_LISTED = 1000
 _MOST_LARGEST, _MOST_RANKED = 6, 3
 _LONGEST_QUOTE = 40
+_POSTS, _COMMENTS = "kind_posts", "kind_comments"  # the keys of their names
+
+
+def _by_thread(batch: LabeledPosts) -> tuple[list[str | None], range]:
+    """Group comments by thread. Some crawlers name a post as its own thread."""
+    pairs = zip(batch.posts.threads, batch.posts.ids, strict=True)
+    return [thread if thread != own else None for thread, own in pairs], range(len(batch))
+
+
+def _by_kind(batch: LabeledPosts) -> tuple[list[str], range]:
+    threads, rows = _by_thread(batch)
+    return [_COMMENTS if thread else _POSTS for thread in threads], rows
 
 
 class Threads(Analysis):
@@ -44,12 +58,11 @@ class Threads(Analysis):
         """Count the comments by thread, and set the posts' texts aside."""
         posts = batch.posts
         if not any(posts.threads):
-            self._kinds.add(["kind_posts"] * len(batch), batch)
+            self._kinds.add([_POSTS] * len(batch), batch)
             self._posts.add(posts)
             return
-        # Some crawlers name a post as its own thread.
-        threads = [t if t != own else None for t, own in zip(posts.threads, posts.ids, strict=True)]
-        self._kinds.add(["kind_comments" if thread else "kind_posts" for thread in threads], batch)
+        threads, _ = _by_thread(batch)
+        self._kinds.add(_by_kind(batch)[0], batch)
         self._posts.add(posts.take(row for row, thread in enumerate(threads) if not thread))
         self._threads.add(threads, batch)
         self._comments += len(threads) - threads.count(None)
@@ -62,7 +75,9 @@ class Threads(Analysis):
             return None
         sizes = self._threads.sizes()
         largest = sorted(sizes, key=lambda thread: (-sizes[thread], thread))[:_MOST_LISTED]
-        breakdown = self._threads.breakdown(findings.targets, largest)
+        breakdown = self._threads.breakdown(
+            findings.targets, largest, authors=findings.coded_authors
+        )
         labels = self._labels(largest, findings.sample, say)
         shortfall = self._threads.shortfall
         count = "threads_at_least" if shortfall else "threads_count"
@@ -77,24 +92,22 @@ class Threads(Analysis):
         small = breakdown.small[:_MOST_LARGEST].any()
         notes = [say("threads_note"), small_key(findings, say) if small else ""]
         elements.append(Text(say.sentences(notes), "note"))
-        for target in findings.lead_first:
-            table = share_table(
-                [say("thread")], [[n] for n in labels], breakdown, target, findings, say
-            )
-            table.total = len(sizes)
-            elements.append(table)
+        corrections = findings.corrections(breakdown, _by_thread)
+        elements += _numbers("thread", labels, breakdown, corrections, len(sizes), findings, say)
         return Section(say("threads"), elements)
 
     def _kinds_compared(self, findings: Findings, say: Wording) -> list[Element]:
-        kinds = self._kinds.breakdown(findings.targets, ["kind_posts", "kind_comments"])
-        names, header, lead = list(map(say, kinds.groups)), say("kind"), findings.lead
-        title = marked_raw(say("kinds", target=say.heading(lead)), findings, say)
+        kinds = self._kinds.breakdown(
+            findings.targets, [_POSTS, _COMMENTS], authors=findings.coded_authors
+        )
+        names, lead = list(map(say, kinds.groups)), findings.lead
+        title, corrections = (
+            say("kinds", target=say.heading(lead)),
+            findings.corrections(kinds, _by_kind),
+        )
         return [
-            interval_chart(title, dict(enumerate(names)), kinds, lead, {}, findings, say),
-            *(
-                share_table([header], [[name] for name in names], kinds, target, findings, say)
-                for target in findings.lead_first
-            ),
+            interval_chart(title, dict(enumerate(names)), kinds, lead, corrections, findings, say),
+            *_numbers("kind", names, kinds, corrections, len(names), findings, say),
         ]
 
     def _labels(self, threads: list[str], sample: list[LabeledPost], say: Wording) -> list[str]:
@@ -134,11 +147,28 @@ def _table(
     margins = np.maximum(shares.high - shares.share, shares.share - shares.low).max(axis=1)
     marked = [f"{n} †" if small else n for n, small in zip(labels, breakdown.small, strict=True)]
     return Table(
-        [say("thread"), say("kind_comments"), *list(sizes)[1:], *classes, say("margin")],
+        [say("thread"), say(_COMMENTS), *list(sizes)[1:], *classes, say("margin")],
         list(zip(marked, *sizes.values(), *shares.share.T, margins, strict=True)),
         marked_raw(title, findings, say),
         ["", *[","] * len(sizes), *[".1%"] * (len(classes) + 1)],
     )
+
+
+def _numbers(
+    heading: str,
+    names: list[str],
+    breakdown: Breakdown,
+    corrections: Corrections,
+    total: int,
+    findings: Findings,
+    say: Wording,
+) -> Iterator[Table]:
+    """Yield each target's folded tables: the corrected shares, if there are any, and the raw."""
+    header, labels = [say(heading)], [[name] for name in names]
+    for target in findings.lead_first:
+        if corrections.get(target):
+            yield corrected_table(header, labels, breakdown, target, corrections, findings, say)
+        yield replace(share_table(header, labels, breakdown, target, findings, say), total=total)
 
 
 class _PostFile:

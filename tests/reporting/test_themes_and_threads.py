@@ -91,6 +91,18 @@ def test_threads_are_ranked_by_size_and_by_share(discussion, tables):
     assert "note0" not in str(found)
 
 
+def test_a_thread_with_enough_coded_comments_is_corrected(population, save, code, tables, tmp_path):
+    for record in population:
+        record["note_id"] = "large" if record["id"] >= 20 else "small"
+    path = save(population)
+    sheet = code(senticli.sample(path, tmp_path / "sheet.xlsx").path)
+    found = tables(path, checked=sheet)
+    _, negative, _ = found["Sentiment by Thread (corrected)"]
+    *_, low, high, raw = negative
+    assert raw == pytest.approx(0.2) and raw < low < 0.3 < high
+    assert "The largest threads (raw)" in found
+
+
 def test_too_many_threads_keep_the_largest(discussion, tables, monkeypatch):
     monkeypatch.setattr("senticli.reporting.threads._MOST_THREADS", 4)
     assert [row[1] for row in tables(discussion)["The largest threads"][1:]] == [38, 37, 36]
