@@ -260,9 +260,10 @@ def mark(figure: Figure, x: Any, label: str) -> None:
         {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
     )
     box = {"bgcolor": INK, "font": {"color": PAPER}, "borderpad": 3, "showarrow": False}
-    layout.setdefault("annotations", []).append(
-        {"text": label, "x": x, "y": 1, "yref": "paper", "yanchor": "top", **box}
-    )
+    notes = layout.setdefault("annotations", [])
+    place = {"x": x, "y": 1, "yref": "paper", "yanchor": "top"}
+    # Neighbors stand at different heights, or close marks would cover each other.
+    notes.append({"text": label, "yshift": -22 * (len(notes) % 2), **place, **box})
 
 
 def _figure(data: list[Any], height: int, xaxis: Any, yaxis: Any, **layout: Any) -> Figure:

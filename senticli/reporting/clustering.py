@@ -17,7 +17,8 @@ _MOST_FITTED = 10_000  # texts; the rest join the nearest theme
 _FEWEST_TEXTS = 10  # in a theme
 _FEWEST_USES, _MOST_NOUNS = 4, 5000
 _LEAST_LIKENESS = 0.04  # the cosine of a text and its theme
-_MOST_WORDS = 8
+_MOST_WORDS = 7
+_ENOUGH_NOUNS = 4  # for a typical text; one with a single noun is close to a theme by luck
 #: In jieba's tags: nouns and names, abbreviations, set phrases, new words and Latin ones.
 _NOUN_TAGS = ("n", "vn", "j", "l", "x", "eng")
 
@@ -59,7 +60,8 @@ def cluster(texts: Sequence[set[str]], seed: int) -> list[Cluster]:
         if len(rows) >= _FEWEST_TEXTS:
             scores = _sum(weights[rows]) ** 2 / everywhere  # frequent here, and rare elsewhere
             best = np.argsort(-scores, kind="stable")[:_MOST_WORDS]
-            rows = rows[np.argsort(-likeness[rows, theme], kind="stable")]
+            fullness = np.sqrt(np.minimum(weights[rows].getnnz(axis=1), _ENOUGH_NOUNS))
+            rows = rows[np.argsort(-likeness[rows, theme] * fullness, kind="stable")]
             found.append(Cluster([nouns[at] for at in best if scores[at]], rows.tolist()))
     return found if len(found) > 1 else []
 

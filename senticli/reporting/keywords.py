@@ -25,7 +25,7 @@ _LEAST_RATIO = 2  # or common words would win on a slight difference
 _PRIOR_POSTS = 20
 _MOST_SHARED = 5
 _SHORTLIST = 200  # posts, from which the typical ones are picked
-_LONGEST_QUOTE = 160
+_LONGEST_QUOTE = 120
 
 _Member = tuple[SampleText, LabeledPost]
 

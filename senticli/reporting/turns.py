@@ -66,6 +66,10 @@ class TurnCounter:
         step = _fitting_step(posts["slot"])
         starts, rows = _steps_of(posts["slot"], step)
         kept = _once(posts, rows)
+        # Of classes that move alike, the first names a turn, and "neutral" says the least.
+        targets = {
+            t: sorted(classes, key=lambda c: c == "neutral") for t, classes in targets.items()
+        }
         tables = []
         for position, classes in enumerate(targets.values()):
             columns = np.array([classes.index(outcome[position]) for outcome in self._outcomes])

@@ -20,8 +20,8 @@ HIDDEN_LABELS = """() => [...document.querySelectorAll(".chart")].flatMap((chart
     || !slanted(text) && boxes.slice(0, at).some((other) => covers(other, boxes[at]))
   ).map((text) => `${chart.ariaLabel}: ${text.textContent}`);
 })"""
-CUT_TABLES = """() => [...document.querySelectorAll(".scroll")].filter((box) =>
-  !box.closest("details:not([open])") && box.scrollWidth > box.clientWidth + 1).length"""
+NO_TABLE_IS_CUT = """() => [...document.querySelectorAll(".scroll")].every((box) =>
+  box.scrollWidth <= box.clientWidth + 1)"""
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_all_is_legible_in_a_window_and_when_it_shrinks_to_a_phones(browse, repo
         )
         assert page.evaluate("document.documentElement.scrollWidth") == width
         assert page.evaluate(HIDDEN_LABELS) == []
-        assert page.evaluate(CUT_TABLES) == 0
+        page.wait_for_function(NO_TABLE_IS_CUT)
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler's pdftotext on PATH")
