@@ -5,12 +5,15 @@ The posts are synthetic, and the sheet's codes are their planted labels.
 
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import senticli
 from senticli.errors import SenticliError
+from senticli.model.coder import Coding
+from senticli.model.kept_answers import KeptAnswers
 
 FORMAT_1, FORMAT_2 = (Path(__file__).with_name(name) for name in ("format-1", "format-2"))
 
@@ -66,3 +69,13 @@ def test_a_sheet_of_format_2_keeps_its_words():
     assert report.kappa == pytest.approx({"sentiment": 5 / 14})
     with pytest.raises(SenticliError, match="other posts"):
         senticli.report(labeled, checked=sheet)
+
+
+def test_kept_answers_are_found_again(tmp_path):
+    shutil.copy(FORMAT_2 / "senticli.answers", tmp_path)
+    with closing(KeptAnswers(tmp_path, "synthetic coder")) as kept:
+        found = kept.find(["支持这个方案", "被拒答的帖子", "新的帖子"])
+    assert found == {
+        "支持这个方案": Coding({"stance": "support"}, {"stance": 0.75}),
+        "被拒答的帖子": Coding(refused=True),
+    }
