@@ -111,7 +111,7 @@ EXTRACTORS = [
         "A weight for each distinct character n-gram",
         "senticli_plugins.bag_encoders:NgramBagEncoder",
         "senticli_plugins.bag:Bag",
-        {"longest": 2, "max_ngrams": 200_000, "width": 16},
+        {"longest": 3, "max_ngrams": 200_000, "width": 16},
     ),
     _extractor(
         "attribute-bag",

@@ -82,8 +82,8 @@ RECIPES = [
     ),
     Recipe(
         "linear",
-        "The default for few labels: one layer over weibo's frozen branches and bags of words",
-        ("bilstm", "char-ngrams", "word-bag", "ngram-bag", "attribute-bag"),
+        "The default for few labels: one layer over weibo's frozen Bi-LSTM and bags of words",
+        ("bilstm", "word-bag", "ngram-bag", "attribute-bag"),
         settings={"concat.dropout": 0.0},
         start="weibo",
         warm_settings=_FINE_TUNING,

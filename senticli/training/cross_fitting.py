@@ -1,8 +1,8 @@
 """Training for few labels: linear fold models over frozen branches, saved as their mean.
 
 A network with millions of weights learns a few thousand posts by heart before it learns their
-words. Here the start model's branches stay as they are, and only a linear layer is solved for,
-over their vectors and over bags of words and n-grams. Linear models average into one exactly, and
+words. Here the start model's text branch stays as it is, and only a linear layer is solved for,
+over its vector and over bags of words and n-grams. Linear models average into one exactly, and
 each post gets a prediction from the fold model that didn't see it.
 """
 
@@ -15,6 +15,7 @@ from senticli.errors import SenticliError
 from senticli.model import Prepared, inputs, text_hashes
 from senticli.model.network import Network, checked_device, enough_memory
 from senticli.progress import Listener
+from senticli.registry import registry
 from senticli.training import calibration, features, initial_weights, ridge
 from senticli.training.config import ResolvedConfig, TrainingConfig
 from senticli.training.fit import (
@@ -51,7 +52,8 @@ def cross_fit(dataset: Dataset, config: TrainingConfig, listener: Listener) -> T
     for target, span in inputs.spans(manifest.targets).items():
         labels = dataset.targets[target]
         for done, (rows, held) in enumerate(_labeled_splits(splits, labels.labeled, target), 1):
-            found, offset = ridge.solve(learned, rows, _LOGIT_SCALE * labels.probabilities)
+            found, offset = ridge.solve(learned, rows, labels.probabilities)
+            found, offset = [_LOGIT_SCALE * part for part in found], _LOGIT_SCALE * offset
             logits[held, span] = offset
             bias[span] += offset / len(splits)
             for block, total, part in zip(blocks, weights, found, strict=True):
@@ -83,8 +85,8 @@ def _labeled_splits(splits: list[Split], labeled: np.ndarray, target: str) -> li
 
 
 def _resolved(dataset: Dataset, config: TrainingConfig) -> ResolvedConfig:
-    """Resolve the recipe, less the branches that would stay untrained."""
-    chosen = resolve_for(dataset, config)
+    """Resolve the recipe's own branches, less those that would stay untrained."""
+    chosen = resolve_for(dataset, replace(config, extractors=registry().recipe(RECIPE).extractors))
     manifest = chosen.manifest
     for name, branch in list(manifest.branches.items()):
         if features.is_bag(name):

@@ -19,12 +19,11 @@ from senticli.registry import registry, resolve
 from senticli.text import UNKNOWN
 from senticli.training.ridge import Block
 
-# How much each kind of feature counts. Tuned on stance-ready-meals, waimai and maoyan-film, where
-# half or twice as much changes macro-F1 by less than half a point.
-_NGRAMS_OR_TOKENS = 0.7
+# How much each kind of feature counts. Tuned on stance-ready-meals, waimai and maoyan-film.
+_NGRAMS_OR_TOKENS = 0.8
 _WORDS = 0.3
 _WORD_VECTORS = 0.15
-_FIRST_BRANCH, _LATER_BRANCH = 0.2, 0.05
+_FROZEN_BRANCH = 0.2
 
 _BAG_WEIGHTS = "branches.{}.bag_weights.weight"
 _COMMON_WORDS = 20_000  # a vocabulary's first, whose mean vector says nothing of a post
@@ -40,8 +39,7 @@ def blocks_of(network: Network, arrays: Arrays) -> list[Block]:
     blocks: list[Block] = []
     for name in network.branches:
         if not is_bag(name):
-            strength = _LATER_BRANCH if blocks else _FIRST_BRANCH
-            blocks.append(_centered(name, _vectors(network, name, arrays), strength))
+            blocks.append(_centered(name, _vectors(network, name, arrays), _FROZEN_BRANCH))
             continue
         bag = _bag(arrays[f"{name}:ids"], len(network.get_parameter(_BAG_WEIGHTS.format(name))))
         source = registry().extractor(name).inherits  # a branch with the same words

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import logit
 
 from senticli.text import UNKNOWN
 
-_PENALTY = 2.5  # for blocks whose `strength`s add up to a little over 1
+_PENALTY = 2.0  # for blocks whose `strength`s add up to a little over 1
+_EVIDENCE = 0.3  # how much of an id's scale is its naive Bayes log-odds ratio
 _TOLERANCE = 1e-3
 
 
@@ -22,20 +24,33 @@ class Block:
     mean: np.ndarray | None = None  # what was subtracted from dense features
     basis: np.ndarray | None = None  # [ids, columns], if they are a bag times this matrix
 
-    def scales(self, rows: np.ndarray) -> np.ndarray:
-        """Return each column's scale, for a model that learns from these rows alone.
-
-        A sparse column is scaled by the root of its inverse document frequency. It is left out
-        unless two posts have it, so that a fold is as blind to its held-out posts as to new ones.
-        """
+    def variances(self, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Return how freely each weight may grow, [columns, classes], by these rows alone."""
         features = self.features[rows]
-        scales = np.ones(features.shape[1], np.float32)
+        variances = np.ones((features.shape[1], labels.shape[1]), np.float32)
         if isinstance(features, csr_array):
-            posts = np.bincount(features.indices, minlength=len(scales))
-            posts[UNKNOWN] = 0
-            scales[:] = np.sqrt(np.log((1 + len(rows)) / (1 + posts)) + 1) * (posts >= 2)
-        energy = float(((features * features) @ scales**2).mean())
-        return scales * (self.strength / max(energy, 1e-9)) ** 0.5
+            variances[:] = _bag_scales(features, labels[rows]) ** 2
+        energy = ((features * features) @ variances).mean(axis=0)
+        return variances * self.strength / np.maximum(energy, 1e-9)
+
+
+def _bag_scales(bag: csr_array, labels: np.ndarray) -> np.ndarray:
+    """Return a scale for each id and class: larger for a rare id, and for one that tells a class.
+
+    An id is left out unless two posts have it, so that a fold model is as blind to its held-out
+    posts as to new ones.
+    """
+    counts = (bag > 0).T @ labels  # [ids, classes]
+    counts[UNKNOWN] = 0
+    posts = counts.sum(axis=1, keepdims=True)
+    shared = posts > 1.5  # probability labels add up to 1 only roughly
+    if not shared.any():
+        return np.zeros_like(counts)
+    idf = np.log((1 + len(labels)) / (1 + posts)) + 1
+    prior = (counts.sum(axis=0) + 1) / (counts.sum() + labels.shape[1])
+    evidence = np.abs(logit((counts + 2 * prior) / (posts + 2)) - logit(prior))
+    evidence /= np.maximum(evidence[shared[:, 0]].mean(axis=0), 1e-9)
+    return shared * np.sqrt(idf) * (1 - _EVIDENCE + _EVIDENCE * evidence)
 
 
 def solve(
@@ -47,7 +62,7 @@ def solve(
     the blocks: a dense one in a sparse matrix would be several times slower.
     """
     features = [block.features[rows] for block in blocks]
-    variances = [block.scales(rows)[:, None] ** 2 for block in blocks]
+    variances = [block.variances(rows, labels) for block in blocks]
     mean = labels[rows].mean(axis=0)
     wanted = labels[rows] - mean
 

@@ -50,11 +50,21 @@ def test_the_solver_agrees_with_scikit_learn():
     labels, rows = np.eye(3, dtype="f")[rng.integers(3, size=60)], np.arange(50)
     weights, bias = ridge.solve(blocks, rows, labels)
 
-    scaled = [csr_array(block.features).toarray() * block.scales(rows) for block in blocks]
-    joined, mean = np.hstack([*scaled, np.ones((60, 1))]), labels[rows].mean(axis=0)
-    expected = KernelRidge(alpha=2.5).fit(joined[rows], labels[rows] - mean).predict(joined) + mean
+    joined = np.hstack([sparse.toarray(), blocks[1].features])
+    scales = np.vstack([block.variances(rows, labels) for block in blocks]) ** 0.5
+    expected = np.tile(labels[rows].mean(axis=0), (60, 1))
+    for column in range(3):
+        scaled = np.c_[joined * scales[:, column], np.ones(60)]
+        model = KernelRidge(alpha=2).fit(scaled[rows], (labels - expected)[rows, column])
+        expected[:, column] += model.predict(scaled)
     found = sum(block.features @ part for block, part in zip(blocks, weights, strict=True)) + bias
     assert found == pytest.approx(expected, abs=0.005)
+
+
+def test_an_id_of_one_training_post_gets_no_weight():
+    bag = csr_array(np.array([[0, 1, 1, 1], [0, 1, 0, 1], [0, 1, 1, 0]], "f"))
+    variances = ridge.Block("a", bag, 1).variances(np.arange(2), np.eye(2, dtype="f")[[0, 1, 1]])
+    assert variances.any(axis=1).tolist() == [False, False, False, True]  # id 1 is the unknown one
 
 
 def test_the_network_is_the_mean_of_the_fold_models(labeled, monkeypatch):
@@ -69,15 +79,17 @@ def test_the_network_is_the_mean_of_the_fold_models(labeled, monkeypatch):
     trained = cross_fitting.cross_fit(dataset, config, Listener())
     arrays = trained.encode(dataset.posts)
     blocks = features.blocks_of(trained.network, arrays)
-    each = [
-        sum(block.features @ part for block, part in zip(blocks, weights, strict=True)) + bias
-        for weights, bias in solutions
-    ]
+    each = 4 * np.array(
+        [
+            sum(block.features @ part for block, part in zip(blocks, weights, strict=True)) + bias
+            for weights, bias in solutions
+        ]
+    )
     offsets = trained.logits(arrays) - np.mean(each, axis=0)
     assert len(each) == 10
     assert np.ptp(offsets, axis=0).max() < 1e-4
     # Each post's stored logits are those of one fold model, with the same offsets.
-    gaps = np.abs(np.array(each) + offsets[0] - trained.validation.logits).max(axis=2)
+    gaps = np.abs(each + offsets[0] - trained.validation.logits).max(axis=2)
     assert gaps.min(axis=0).max() < 1e-4
 
 
