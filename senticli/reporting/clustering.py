@@ -11,11 +11,10 @@ from senticli.reporting.sample_texts import part_of_speech, tally
 
 MOST_THEMES = 10
 
-_COMPONENTS = 14  # more than are kept, or the large topics would take them all
 _TEXTS_PER_COMPONENT = 40
 _MOST_FITTED = 10_000  # texts; the rest join the nearest theme
 _FEWEST_TEXTS = 10  # in a theme
-_FEWEST_USES, _MOST_NOUNS = 4, 5000
+_FEWEST_USES, _MOST_NOUNS = 3, 5000
 _LEAST_LIKENESS = 0.04  # the cosine of a text and its theme
 _MOST_WORDS = 7
 _ENOUGH_NOUNS = 4  # for a typical text; one with a single noun is close to a theme by luck
@@ -36,7 +35,7 @@ def cluster(texts: Sequence[set[str]], seed: int) -> list[Cluster]:
 
     The texts must be in random order.
     """
-    components = min(_COMPONENTS, len(texts) // _TEXTS_PER_COMPONENT)
+    components = min(MOST_THEMES, len(texts) // _TEXTS_PER_COMPONENT)
     nouns = _common_nouns(texts) if components > 1 else []
     if len(nouns) < 2 * max(components, 1):
         return []
@@ -46,12 +45,6 @@ def cluster(texts: Sequence[set[str]], seed: int) -> list[Cluster]:
 
     weights = TfidfVectorizer(analyzer=sorted, vocabulary=nouns).fit_transform(texts)
     centers = _centers(weights[:_MOST_FITTED], components, seed)
-    while len(centers) > MOST_THEMES:
-        likeness = np.triu(normalize(centers) @ normalize(centers).T, 1)
-        kept, merged = np.unravel_index(likeness.argmax(), likeness.shape)
-        centers[kept] += centers[merged]
-        centers = np.delete(centers, merged, axis=0)
-
     likeness = weights @ normalize(centers).T
     homes = np.where(likeness.max(axis=1) > _LEAST_LIKENESS, likeness.argmax(axis=1), -1)
     everywhere, found = _sum(weights), []

@@ -116,10 +116,10 @@ def headline(rows: Sequence[tables.Row]) -> str:
     if best is not text_only:
         return (
             f"“{best['name']}” beats the text alone by more than chance: its macro-F1 is "
-            f"{best['macro_f1']:.3f}, against {text_only['macro_f1']:.3f}."
+            f"{best['macro_f1']:.1%}, against {text_only['macro_f1']:.1%}."
         )
     answer = (
-        f"No attribute was shown to improve on the text alone (macro-F1 {best['macro_f1']:.3f})"
+        f"No attribute was shown to improve on the text alone (macro-F1 {best['macro_f1']:.1%})"
     )
     highs = [row["delta_high"] for row in rows[1:] if row["baseline"] == text_only["name"]]
     if max(highs, default=0) <= 0:

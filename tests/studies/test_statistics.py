@@ -95,6 +95,6 @@ def test_the_best_variant_is_proven_and_simple():
 def test_the_headline_gives_the_answer():
     text = variant("text only", [], 0.70, 0)
     helping = headline([text, variant("text + age", ["age"], 0.80, 0.05)])
-    assert helping.startswith("“text + age” beats") and "0.800, against 0.700" in helping
+    assert helping.startswith("“text + age” beats") and "80.0%, against 70.0%" in helping
     unproven = headline([text, variant("a", ["a"], 0.72, -0.01) | {"delta_high": 0.05}])
     assert unproven.startswith("No attribute") and "up to 5.0 points" in unproven
