@@ -142,7 +142,7 @@ def report(
             file = outputs.enter_context(
                 draft.open("w", encoding="utf-8", errors="replace", newline="")
             )
-            analyses.append(DataFile(file, [one for parts in asked for one in parts]))
+            analyses.insert(0, DataFile(file, [one for parts in asked for one in parts]))
         findings = gather(counter, analyses, sheet, seed, unit)
         paragraph = methods_paragraph(findings, analyses, say)
         sections = _sections(findings, analyses, paragraph, say)

@@ -52,6 +52,11 @@ class DataFile(Analysis):
             self._started = True
         self._writer.writerows(zip(*columns.values(), strict=True))
 
+    def finish(self, findings: Findings) -> None:
+        """Free the numberings for the analyses that come after."""
+        self._authors.clear()
+        self._threads.clear()
+
     def section(self, findings: Findings, say: Wording) -> None:
         """Add nothing to the page."""
 
