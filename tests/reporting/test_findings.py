@@ -148,8 +148,11 @@ def test_a_text_is_no_formula_in_the_tables(post, tmp_path):
 
 def test_both_languages_have_the_same_phrases():
     def fields(lang):
-        text = (files("senticli.reporting") / f"{lang}.toml").read_text("utf-8")
-        phrases = tomllib.loads(text)["phrases"]
-        return {key: set(re.findall(r"\{.*?\}", phrase)) for key, phrase in phrases.items()}
+        return {
+            key: set(re.findall(r"\{.*?\}", phrase))
+            for file in files("senticli.reporting").iterdir()
+            if file.name.endswith(f"{lang}.toml")
+            for key, phrase in tomllib.loads(file.read_text("utf-8"))["phrases"].items()
+        }
 
     assert fields("en") == fields("zh")
