@@ -6,6 +6,7 @@ from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
+from unicodedata import normalize
 
 import msgspec
 
@@ -52,7 +53,9 @@ class Codebook:
     def from_rows(cls, rows: Iterable[Iterable[str]], name: str = "The codebook") -> Self:
         """Check rows as `rows` gives them, and return their codebook. Errors call it `name`."""
         book = cls({})
-        for target, label, definition in rows:
+        spellings: dict[str, str] = {}
+        for written, label, definition in rows:
+            target = spellings.setdefault(normalize("NFKC", written).casefold(), written)
             classes = book.definitions.setdefault(target, {})
             if not label:
                 earlier = book.descriptions.get(target, "")

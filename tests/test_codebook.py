@@ -62,3 +62,8 @@ def test_the_builtin_one_defines_the_shipped_classes(language):
     assert book.targets == find_model("weibo").targets
     assert all(definition for _, _, definition in book.rows())
     assert Codebook.from_rows(book.rows()) == book
+
+
+def test_letter_case_makes_no_new_target():
+    rows = [{"target": "Stance", "class": "favor"}, {"target": "STANCE", "class": "against"}]
+    assert read_codebook(rows).targets == {"Stance": ["favor", "against"]}

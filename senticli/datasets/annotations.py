@@ -12,7 +12,7 @@ from senticli.cells import label_text
 from senticli.datasets.classes import fold_class
 from senticli.datasets.labels import Labels
 from senticli.errors import SenticliError
-from senticli.exports import PostTable
+from senticli.exports import PostTable, find_column
 
 ANNOTATIONS = "annotations"  # a task's codings, nested in JSON
 CODER = "annotator"  # of a row, where each coding has a row
@@ -32,7 +32,9 @@ def unnested(table: PostTable) -> tuple[PostTable, list[str]]:
         columns |= {name: [coding.get(name) for coding in codings] for name in names}
         posts, header = table.posts.take(rows), [*table.header, *names]
         table = replace(table, posts=posts, columns=columns, header=header)
-    if table.mapping.get("time") == "created_at" and (names or "annotation_id" in table.header):
+    if table.mapping.get("time") == "created_at" and (
+        names or find_column("annotation_id", table.header)
+    ):
         table.posts.attributes.pop("time", None)  # it is when the post was coded, not written
     return table, [name for name in names if name != CODER]
 

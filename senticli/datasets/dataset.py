@@ -72,7 +72,8 @@ def read_dataset(
             return list(dict.fromkeys([*columns, DRAW, *header]))
         prefixes = tuple(column + PROBABILITY for column in columns)
         shares = [name for name in header if name.startswith(prefixes)]
-        of_tools = [name for name in (annotations.ANNOTATIONS, annotations.CODER) if name in header]
+        names = (annotations.ANNOTATIONS, annotations.CODER)
+        of_tools = [name for name in names if find_column(name, header)]
         return [*columns, *shares, *of_tools]
 
     tables: dict[str, PostTable] = {}

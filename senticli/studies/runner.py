@@ -1,6 +1,7 @@
 """Runs a study: trains its variants on the same folds with the same seeds, and judges them."""
 
 import json
+import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
@@ -183,7 +184,9 @@ def _train_each(runs: list[TrainingRun], workers: int) -> Iterator[RunResult]:
     if workers == 1:
         yield from map(_train, runs)
         return
-    with closing(Processes(workers, runs)) as pool:
+    with closing(Processes(workers, runs)) as pool, warnings.catch_warnings():
+        # loky replaces a worker whose memory has grown, and loses no run by it.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         futures = [pool.submit(partial(_train_number, number)) for number in range(len(runs))]
         yield from map(pool.result, futures)
 

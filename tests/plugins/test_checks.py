@@ -11,7 +11,7 @@ BUILT_IN = [p for p in registry().parts if p.package == "senticli" and p.spec.na
 def test_built_ins_pass(part):
     result = check_part(part, {})
     assert result.failed == {}
-    assert result.passed
+    assert result.passed or result.subject.endswith(":")  # a prefix is no one model
     if part.kind in ("extractor", "classifier"):
         assert part.spec.exportable
         assert set(result.passed) >= NETWORK_CHECKS

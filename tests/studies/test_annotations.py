@@ -81,10 +81,11 @@ def test_doccanos_jsonl_needs_no_options(tmp_path, text, label):
     assert (labels.classes, labels.codes.tolist()) == (["negative", "positive"], [1, 0])
 
 
-def test_coders_rows_become_one_post_with_their_agreement(tmp_path):
+@pytest.mark.parametrize("column", ["annotator", " Annotator"])
+def test_coders_rows_become_one_post_with_their_agreement(tmp_path, column):
     codings = ["aa", "aa", "bb", "ba", "b"]
     rows = [
-        {"text": "同一句话", "id": n, "label": label, "annotator": coder}
+        {"text": "同一句话", "id": n, "label": label, column: coder}
         for n, post in enumerate(codings)
         for coder, label in enumerate(post, 1)
     ]
