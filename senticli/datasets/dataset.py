@@ -19,7 +19,7 @@ from senticli.datasets.targets import (
     usual_columns,
 )
 from senticli.errors import SenticliError, unknown
-from senticli.exports import PostTable, ReadOptions, as_paths, find_inputs, read_table
+from senticli.exports import PostTable, ReadOptions, as_paths, find_column, find_inputs, read_table
 from senticli.fields import PROBABILITY
 from senticli.posts import ATTRIBUTES, Posts
 
