@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, count
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -92,7 +93,10 @@ class JsonRecords(Records):
         if self.faults:
             self.lines = [line for at, line in enumerate(lines) if at not in self.faults]
             picked = [one for one in picked if one is not None]
-        columns = zip(*map(msgspec.structs.astuple, picked), strict=True)
+        # All columns in one pass are quicker than many passes, but not than the text's alone.
+        columns: Iterable[Any] = (list(map(attrgetter(f"key{n}"), picked)) for n in count())
+        if len(keys_picked) > 2:
+            columns = zip(*map(msgspec.structs.astuple, picked), strict=True)
         self._columns = dict(zip(keys_picked, columns, strict=False))
 
     def _pick(self) -> tuple[tuple[str, ...], list[Any]]:

@@ -30,14 +30,17 @@ class Ragged:
     def _starts(self) -> np.ndarray:
         return np.cumsum(self.lengths) - self.lengths
 
+    @cached_property
+    def _with_padding(self) -> np.ndarray:
+        padding = np.zeros((1, *self.values.shape[1:]), self.values.dtype)
+        return np.concatenate([self.values, padding])
+
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
         lengths = self.lengths[rows]
         steps = np.arange(max(lengths.max(initial=0), 1))
-        if not len(self.values):
-            return np.zeros((len(rows), 1, *self.values.shape[1:]), self.values.dtype)
-        padded = self.values.take(self._starts[rows, None] + steps, axis=0, mode="clip")
-        padded[steps >= lengths[:, None]] = 0
-        return padded
+        places = self._starts[rows, None] + steps
+        places[steps >= lengths[:, None]] = len(self.values)
+        return self._with_padding.take(places, axis=0)
 
 
 Arrays = dict[str, np.ndarray | Ragged]

@@ -14,8 +14,8 @@ from senticli.registry import registry, resolve
 Batch = dict[str, np.ndarray]
 Forward = Callable[[Batch], np.ndarray]
 
-_MOST_POSTS = 256
-_MOST_STEPS = 4096  # posts times their length: what stays in the processor's cache
+_MOST_POSTS = 512
+_MOST_STEPS = 8192  # posts times their length: what stays in the processor's cache
 _MOST_QUANTIZED_STEPS = 256  # the same, for a network many times as wide
 _SPREAD = 1.12  # the longest post of a batch over its shortest: padding is wasted work
 
