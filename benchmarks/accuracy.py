@@ -23,7 +23,7 @@ from speed_peers import splitter
 
 import senticli
 
-MODELS = ("weibo", "weibo-fast")
+MODELS = ("weibo-bert", "weibo", "weibo-fast")
 TWO_WAY = ("negative", "positive")
 
 #: Column -> corpus, target, the classes to choose among, and whether macro-F1 is shown too.
@@ -159,7 +159,7 @@ class Benchmark:
         show(["Topic", "Posts", *MODELS], rows)
 
     def carry_over(self) -> None:
-        self.table(CARRY_OVER, MODELS)
+        self.table(CARRY_OVER, MODELS[1:])  # weibo-bert would take too long
 
     def probes(self) -> None:
         kinds = tomllib.loads(Path(__file__).with_name("probes.toml").read_text("utf-8"))

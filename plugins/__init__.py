@@ -9,6 +9,7 @@ from . import parts, recipes
 _SHIPPED = {
     "weibo": "The default: UCRNN, with character n-grams",
     "weibo-fast": "Character n-grams alone, for the largest exports",
+    "weibo-bert": "A transformer: the most accurate, and hundreds of times slower",
 }
 _LLM = NamedModel(
     "llm:",

@@ -45,7 +45,7 @@ def test_the_wheel_holds_every_file(site):
         assert [name for name in names if not (site / installed / name).exists()] == []
 
 
-@pytest.mark.parametrize("model", ["weibo", "weibo-fast"])
+@pytest.mark.parametrize("model", ["weibo", "weibo-fast", "weibo-bert"])
 def test_it_labels_outside_the_checkout(site, tmp_path, examples, model):
     path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
     arguments = ["label", examples / "posts.jsonl", "-o", "out.jsonl", "--model", model]
@@ -62,7 +62,9 @@ def test_it_labels_outside_the_checkout(site, tmp_path, examples, model):
     assert json.loads(first)["pred_sentiment"] == "positive"
 
 
-@pytest.mark.parametrize(("model", "most"), [("weibo", 20e6), ("weibo-fast", 10e6)])
+@pytest.mark.parametrize(
+    ("model", "most"), [("weibo", 20e6), ("weibo-fast", 10e6), ("weibo-bert", 95e6)]
+)
 def test_the_shipped_models_stay_small(model, most):
     sizes = [path.stat().st_size for path in (ROOT / "models" / model).iterdir()]
-    assert sum(sizes) <= most
+    assert sum(sizes) <= most and max(sizes) <= 50e6

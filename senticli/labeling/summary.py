@@ -8,6 +8,8 @@ from typing import Any, Self
 from senticli.exports import describe_counts
 from senticli.model import UNANSWERED, ModelInfo
 
+_FEW_POSTS = 20_000  # what weibo-bert labels in about six minutes on two cores
+
 
 @dataclass
 class LabelCounts:
@@ -101,5 +103,9 @@ class Summary:
             lines.append(
                 "This model reads text only. "
                 f"One that you train could also use: {', '.join(unused)}."
+            )
+        if self.model.name in ("weibo", "weibo-fast") and 0 < counts.labeled <= _FEW_POSTS:
+            lines.append(
+                "--model weibo-bert is more accurate, and takes minutes at most for these."
             )
         return lines
