@@ -106,19 +106,9 @@ class Aligner:
             for column in range(len(own))
         ]
         expected = expected_kinds(shares)
-        guards = []
-        for side in (range(at - 1, -1, -1), range(at + 1, len(own))):
-            # A date shows a shift best, since hardly any other column has one.
-            typed = [
-                (kind != DATE, -round(shares[column].get(kind, 0), 1), distance, column, kind)
-                for distance, column in enumerate(side)
-                for kind in sorted(expected[column] & FORMS.keys())
-                if kind in shares[column] or expected[column].isdisjoint(shares[column])
-            ]
-            if typed:
-                *_, column, kind = min(typed)
-                guards.append((own[column], kind))
-        return cls(expected, at, tuple(guards))
+        sides = (range(at - 1, -1, -1), range(at + 1, len(own)))
+        guards = filter(None, (_best_guard(side, expected, shares) for side in sides))
+        return cls(expected, at, tuple((own[column], kind) for column, kind in guards))
 
     def doubted(self, records: Records) -> set[int]:
         """Return the rows in which a guard's cell isn't of its kind. That is quick to check."""
@@ -148,6 +138,21 @@ class Aligner:
         return placements
 
 
+def _best_guard(
+    columns: range, expected: Sequence[frozenset[str]], shares: list[dict[str, float]]
+) -> tuple[int, str] | None:
+    """Return the column, and its kind, that shows a shift best. `columns` start at the text."""
+
+    def rank(guard: tuple[int, str]) -> tuple[bool, bool, float]:
+        column, kind = guard
+        share = shares[column].get(kind, 0)
+        # One that most rows fail would be slow. Hardly any other column has a date.
+        return share < 0.5, kind != DATE, -round(share, 1)
+
+    typed = [(at, kind) for at in columns for kind in sorted(expected[at] & FORMS.keys())]
+    return min(typed, key=rank, default=None)
+
+
 def misfits(records: RowRecords) -> list[int]:
     """Return the rows with a number of cells that their header doesn't explain."""
     width, may_stop = len(records.header.columns), _OPTIONAL_REST in records.header.positions
@@ -164,11 +169,8 @@ def former_rows(
     surplus = sorted(
         filter(column_names.is_unnamed, records.keys()), key=lambda name: (len(name), name)
     )
-    header = list(
-        dict.fromkeys(
-            [*[name for name in columns if name not in added][:width], *surplus, max(added)]
-        )
-    )
+    own = [name for name in columns if name not in added][:width]
+    header = list(dict.fromkeys([*own, *surplus, max(added)]))
     rows = zip(*map(records.column, header), strict=True)
     cells = [["" if cell is None else cell for cell in row] for row in rows]
     return RowRecords(Header(header, header), cells, [])
@@ -196,8 +198,8 @@ def _expected_kinds(name: str, shares: dict[str, float]) -> frozenset[str]:
         return frozenset(kind for kind in allowed if shares.get(kind, 0) > 0.9) or allowed
     if column_names.fields_of(name) & {"place", "device", "location", "gender", "nickname"}:
         return frozenset({WORD})
-    least = {WORD: 2, CODE: 2, SENTENCE: 0.2}  # any column may have a word
-    return frozenset(kind for kind, share in shares.items() if share > least.get(kind, 0.9))
+    telling = shares.keys() - {WORD, CODE}  # any column may have those
+    return frozenset(kind for kind in telling if shares[kind] > (0.2 if kind == SENTENCE else 0.9))
 
 
 @lru_cache
