@@ -38,7 +38,8 @@ from senticli.posts import ATTRIBUTES
 
 #: A column of twarc-csv, which spells out line ends.
 _TWARC_CSV = "public_metrics.like_count"
-_MANY = 0.2  # of a field's values
+_CHECKED = 200  # of a field's first values
+_MANY = 0.2  # of those
 
 
 class Export:
@@ -179,12 +180,9 @@ class Export:
         }
 
     def _parsed(self, name: str, cells: list[Any]) -> list[Any]:
-        times = self.parser.times
-        return parse_cells(
-            name,
-            cells[:200],
-            replace(times, order=DayOrder(cells).order) if name == "time" else times,
-        )
+        """Parse a column's first cells. All of them settle the order of day and month."""
+        order = DayOrder(cells).order if name == "time" else None
+        return parse_cells(name, cells[:_CHECKED], replace(self.parser.times, order=order))
 
     @property
     def notes(self) -> list[str]:
@@ -202,13 +200,15 @@ class Export:
         """Return a line for each attribute of which many of the first values don't parse."""
         lines = []
         for name, column in self.parser.layout.columns.items():
-            cells = self._sample[column][:200] if name in ATTRIBUTES else []
-            failed = unparsed(
-                name, cells, self._parsed(name, self._sample[column]) if cells else []
-            )
-            if name == "time" and DayOrder(failed) and self._timed_parser.times.order:
-                continue  # a later value settles them
-            if len(failed) > _MANY * len(cells):
+            if name not in ATTRIBUTES:
+                continue
+            values = self._parsed(name, self._sample[column])
+            failed = unparsed(name, self._sample[column][:_CHECKED], values)
+            if len(failed) <= _MANY * len(values):
+                continue
+            # This may go through the whole file, so it comes last.
+            settled_later = name == "time" and DayOrder(failed) and self._timed_parser.times.order
+            if not settled_later:
                 lines.append(unparsed_note(name, column, failed))
         return lines
 

@@ -32,6 +32,9 @@ def open_exports(
         yield Export(sources, options, users)
         return
     files = _files(paths, options, on_skip)
+    named = files.keys() & set(paths)
+    if len(files) == 1 and any(files.values()):  # an archive's only export
+        named = set(files)
 
     def open_file(path: Path) -> Export:
         return Export(path, options, users, files[path], is_named=path in named)
@@ -42,7 +45,6 @@ def open_exports(
             return _post_hashes(export), len(export.mapping)
         return None
 
-    named = {path for path in files if path in paths or (len(files) == 1 and files[path])}
     twins = find_twins([path for path in files if path not in named], describe)
     opened, refusal = False, None
     for path in files:
@@ -70,12 +72,12 @@ def _files(
     paths: list[Path], options: ReadOptions, on_skip: Callable[[str], None]
 ) -> dict[Path, Member | None]:
     """Return the files to read, each with its member if it lies in an archive."""
-    tables = [path.resolve() for path in as_paths(options.users) or ()]
-    found = [path for path in find_inputs(paths) if path in paths or path.resolve() not in tables]
+    named, tables = set(paths), [path.resolve() for path in as_paths(options.users) or ()]
+    found = [path for path in find_inputs(paths) if path in named or path.resolve() not in tables]
     has_others = any(suffix(path) not in _BUNDLES for path in found)
     files: dict[Path, Member | None] = {}
     for path in found:
-        if path not in paths and has_others and suffix(path) in _BUNDLES:
+        if path not in named and has_others and suffix(path) in _BUNDLES:
             on_skip(f"Left out {path}, which may repeat the other files. Name it to read it.")
         elif is_archive(path):
             files |= exports_in(path)
