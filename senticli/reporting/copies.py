@@ -7,7 +7,7 @@ import numpy as np
 
 from senticli.pages.elements import Section, Table, Text
 from senticli.reporting.findings import Analysis, Findings
-from senticli.reporting.hashes import text_hashes
+from senticli.reporting.hashes import copy_hashes
 from senticli.reporting.keywords import quoted
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
 from senticli.reporting.ledger import ROW, Ledger
@@ -46,13 +46,13 @@ class Copies(Analysis):
         """Note each post's text, author and time."""
         rows = np.empty(len(batch), ROW)
         # A ledger keeps the rows of one `author` together, so the text goes there.
-        rows["author"], rows["group"] = batch.text_hashes, batch.author_keys.astype(np.int32)
+        rows["author"], rows["group"] = batch.copy_hashes, batch.author_keys.astype(np.int32)
         rows["outcome"] = [slot or 0 for slot in batch.slots]
         self._ledger.add(rows)
 
     def finish(self, findings: Findings) -> None:
         """Find the much-copied texts, from the most copied down."""
-        hashes = text_hashes([post.text for post in findings.sample])
+        hashes = copy_hashes([post.text for post in findings.sample])
         examples = dict(zip(hashes.tolist(), findings.sample, strict=True))
         self._texts = []
         for part in self._ledger.parts():

@@ -10,7 +10,7 @@ _LINK = re.compile(r"http[!-~]+")
 _MENTION = re.compile(r"@[\w-]{1,30}(?=[\s:：]|$)")
 
 
-def text_hashes(texts: Sequence[str]) -> np.ndarray:
+def copy_hashes(texts: Sequence[str]) -> np.ndarray:
     """Return a hash of each text that ignores the links, mentions and spaces that copies vary."""
     plain = [_MENTION.sub("", _LINK.sub("", t)) if "@" in t or "http" in t else t for t in texts]
     return np.array(

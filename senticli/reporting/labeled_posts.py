@@ -12,7 +12,7 @@ import numpy as np
 
 from senticli.cells import LONGEST
 from senticli.posts import Posts
-from senticli.reporting.hashes import text_hashes
+from senticli.reporting.hashes import copy_hashes
 from senticli.reporting.steps import slots
 
 _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=LONGEST, dtype=np.uint64)
@@ -61,9 +61,9 @@ class LabeledPosts:
         return np.where(names == "", self.keys, characters @ _MULTIPLIERS[: characters.shape[1]])
 
     @cached_property
-    def text_hashes(self) -> np.ndarray:
+    def copy_hashes(self) -> np.ndarray:
         """A hash of each post's text, which its copies share."""
-        return text_hashes(self.posts.texts)
+        return copy_hashes(self.posts.texts)
 
     @cached_property
     def slots(self) -> list[int | None]:

@@ -49,7 +49,7 @@ class TurnCounter:
             return
         posts = np.empty(len(batch), _POST)
         posts["slot"] = [slot or 0 for slot in batch.slots]
-        posts["text"], posts["author"] = batch.text_hashes, batch.author_keys.astype(np.uint32)
+        posts["text"], posts["author"] = batch.copy_hashes, batch.author_keys.astype(np.uint32)
         outcomes, codes = batch.outcome_codes
         posts["outcome"] = np.array([self._outcomes[outcome] for outcome in outcomes])[codes]
         self._parts.append(posts[posts["slot"] > 0])

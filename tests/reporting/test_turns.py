@@ -5,7 +5,7 @@ import pytest
 
 from senticli.posts import Posts
 from senticli.reporting.change_points import find_changes
-from senticli.reporting.hashes import text_hashes
+from senticli.reporting.hashes import copy_hashes
 from senticli.reporting.labeled_posts import LabeledPosts
 from senticli.reporting.turns import TurnCounter
 
@@ -91,7 +91,7 @@ def test_too_little_to_turn(time):
 
 def test_odd_texts_keep_their_places_among_the_hashes():
     texts = ["a\0b", "", "看@甲", "http://t.cn/a", "\ud83d", "好"]
-    assert text_hashes(texts).tolist() == [text_hashes([text])[0] for text in texts]
+    assert copy_hashes(texts).tolist() == [copy_hashes([text])[0] for text in texts]
 
 
 def test_a_rise_over_a_week_is_marked_within_that_week():
