@@ -85,7 +85,7 @@ def _ctrl_c_postponed() -> Iterator[None]:
 def _died() -> SenticliError:
     return SenticliError(
         "A worker process died, perhaps for lack of memory.\n"
-        "Run the same command again to resume, with fewer --workers if it happens again."
+        "Run the same command again, with fewer --workers if it happens again."
     )
 
 

@@ -18,9 +18,12 @@ from senticli.formats import Writer
 from senticli.labeling.jobs import Job
 from senticli.labeling.pipeline import LabeledBlock, Pipeline, WorkerState, clash_error
 from senticli.labeling.spool import Bookmark
-from senticli.labeling.workers import Task, Workers
 from senticli.model import Model, ModelInfo, load
 from senticli.progress import Listener
+from senticli.workers import Pool, Task, Workers
+
+#: Workers take about half a second to start, so fewer blocks than this are done before they are up.
+_WORTH_WORKERS = 7
 
 
 class BlockOrigin(NamedTuple):
@@ -72,9 +75,12 @@ class Labeler:
                     f"The server does the work of {model.name}. Leave out --scheduler."
                 )
             workers = 1  # one process keeps the answers and the server's rate
+        if options.device != "cpu":
+            workers = 1  # each would copy the model to the GPU
         if loaded and not options.workers:
             state.model = load(loaded, options.device, attrs=model.attributes)
-        self.workers = Workers(state, workers, options.scheduler)
+        connect = partial(_cluster, options.scheduler) if options.scheduler else None
+        self.workers = Workers(state, workers, _WORTH_WORKERS, connect)
         self._state = state
         self._announced: dict[str, str] = {}
 
@@ -193,3 +199,9 @@ class Labeler:
             self.listener.note(f"Columns: {', '.join(pairs)}")
             for note in export.parsing_notes():
                 self.listener.note(note)
+
+
+def _cluster(address: str, state: WorkerState) -> Pool:
+    from senticli.labeling.cluster import Cluster
+
+    return Cluster(address, state)

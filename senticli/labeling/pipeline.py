@@ -1,31 +1,28 @@
 """What happens to one block, wherever it runs: records -> posts -> predictions -> output bytes."""
 
-import gc
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from senticli.errors import SenticliError
-from senticli.exports import Parser, Users
+from senticli.exports import Parser
 from senticli.fields import field_names
 from senticli.formats import Block, CodedColumn, OutputBlock, Records, Reject, UnfitError, Writer
 from senticli.labeling.summary import LabelCounts
 from senticli.model import SKIP_REASONS, Model, ModelInfo, Predictions, open_model
+from senticli.workers import Shared, rare_collections
 
 
 @dataclass
-class WorkerState:
+class WorkerState(Shared):
     """The model and the users table. They are large, so each worker gets them only once."""
 
     info: ModelInfo
     device: str = "cpu"
     threads: int | None = 1  # one a core if None
     files: dict[str, bytes] | None = None  # the model's, for a worker on another machine
-    users: Users | None = None
 
     @cached_property
     def model(self) -> Model:
@@ -55,7 +52,7 @@ class Pipeline:
     source: tuple[str, str] | None = None  # in a merged output, the source field and its value
 
     def __call__(self, block: Block, state: WorkerState) -> LabeledBlock:
-        with _no_collections():
+        with rare_collections():
             return self._label(block, state)
 
     def _label(self, block: Block, state: WorkerState) -> LabeledBlock:
@@ -108,15 +105,3 @@ def _count(predictions: Predictions) -> LabelCounts:
         sizes = np.bincount(best, minlength=len(classes)).tolist()
         counts.classes[target] = Counter(dict(zip(classes, sizes, strict=True)))
     return counts
-
-
-@contextmanager
-def _no_collections() -> Iterator[None]:
-    """Pause the garbage collector: a block makes many lists, and no cycles."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -1,8 +1,7 @@
 """`senticli.report`: labeled files to one page of findings."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -44,6 +43,7 @@ from senticli.reporting.themes import Themes
 from senticli.reporting.threads import Threads
 from senticli.reporting.wording import Wording
 from senticli.reporting.workbooks import tables_bytes
+from senticli.workers import rare_collections
 
 
 @dataclass
@@ -136,7 +136,7 @@ def report(
     ]
     sheet = None if checked is None else CodedSheet(checked, source.targets)
 
-    with _rare_collections(), ExitStack() as outputs:
+    with rare_collections(), ExitStack() as outputs:
         if data_path:
             draft = outputs.enter_context(replacing(data_path))
             file = outputs.enter_context(
@@ -163,17 +163,6 @@ def report(
         groups=[row for analysis in analyses for row in analysis.groups(findings)],
         turns=over_time.turns(),
     )
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Run the garbage collector less often: batches make many long lists, and few cycles."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _sections(

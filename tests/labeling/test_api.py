@@ -7,10 +7,12 @@ import pandas as pd
 import pytest
 
 import senticli
+from senticli.exports import ReadOptions
 from senticli.labeling.arguments import find_paths
-from senticli.labeling.pipeline import WorkerState
-from senticli.labeling.workers import Task, Workers, _in_order
+from senticli.labeling.labeler import Labeler, LabelOptions
 from senticli.model.lookup import find_model
+from senticli.progress import Listener
+from senticli.workers import Task, _in_order
 
 
 def test_a_dataframe_gains_columns_and_keeps_its_own():
@@ -101,5 +103,6 @@ def test_texts_are_not_each_looked_for_on_the_disk(monkeypatch):
 
 def test_a_gpu_gets_one_process_whatever_workers_says():
     tasks = [Task(lambda state: os.getpid(), None, n) for n in range(10)]
-    with Workers(WorkerState(find_model("weibo-fast"), "cuda"), 2, None) as workers:
+    options = LabelOptions("pred_", False, False, False, False, 2, None, "cuda", ReadOptions())
+    with Labeler(find_model("weibo-fast"), None, options, Listener()).workers as workers:
         assert {pid for _, pid in workers.map(tasks)} == {os.getpid()}
