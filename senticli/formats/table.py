@@ -32,7 +32,7 @@ FORMATS = {
         (".xlsx", ".xlsm", ".xls", ".ods"),
         reader="xlsx:open_workbook",
         signatures=(b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
-        writer="xlsx:XlsxWriter",
+        writer="xlsx_writer:XlsxWriter",
         output_suffixes=(".xlsx",),
         is_text=False,
     ),

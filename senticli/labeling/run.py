@@ -22,7 +22,7 @@ from senticli.labeling.spool import Checkpoint, Spool
 from senticli.labeling.summary import LabelCounts, Summary
 from senticli.posts import ATTRIBUTES
 
-_SLOW_SHEET = 50_000  # records
+_SLOW_SHEET = 300_000  # records
 
 
 class LabelingRun:

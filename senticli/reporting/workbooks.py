@@ -11,7 +11,6 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from senticli.formats.xlsx import write_text
 from senticli.pages.elements import Bullets, Element, Grid, Quotes, Section, Table, Text
 from senticli.reporting.wording import Wording
 
@@ -33,9 +32,19 @@ def write_row(
     """Write texts as strings and numbers as numbers, and leave any other cell blank."""
     for column, cell in enumerate(cells):
         if isinstance(cell, str) and cell:
-            write_text(sheet, row, column, cell.encode(errors="replace").decode(), style)
+            _write_text(sheet, row, column, cell.encode(errors="replace").decode(), style)
         elif isinstance(cell, Real) and math.isfinite(cell):
             sheet.write_number(row, column, cell, style)
+
+
+def _write_text(sheet: Worksheet, row: int, column: int, text: str, style: Format | None) -> None:
+    """Write a string cell, whatever the string holds."""
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own markup, and copy it in unescaped.
+        styles = [style] if style else []
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *styles)
+    else:
+        sheet.write_string(row, column, text, style)
 
 
 def tables_bytes(sections: Sequence[Section], say: Wording) -> bytes:

@@ -17,7 +17,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import senticli
-from senticli.formats.xlsx import XlsxWriter
+from senticli.formats.xlsx_writer import XlsxWriter
 
 OUTPUTS = ["jsonl", "csv", "tsv", "xlsx", "parquet", "jsonl.gz", "csv.gz"]
 
