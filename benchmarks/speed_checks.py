@@ -1,18 +1,16 @@
 """The other figures of docs/speed.md, a table each."""
 
 import filecmp
-import statistics
 import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import islice
 
 import psutil
 import speed_contest
-from speed_inputs import AUTHORS, SENTICLI
+from speed_inputs import AUTHORS
 from speed_timing import RATES, Bench, Command, table
 
 import senticli
@@ -38,59 +36,11 @@ def workers(bench: Bench) -> str:
     return _compared(bench, "Workers", commands)
 
 
-def formats(bench: Bench) -> str:
-    """JSONL against CSV, a JSON array and Parquet; xlsx with --only"""
-    posts = partial(bench.inputs.posts, bench.arguments.posts)
-    suffixes = bench.chosen(["jsonl", "csv", "json", "parquet"])
-    return _compared(bench, "Format", {name: bench.label(posts(name)) for name in suffixes})
-
-
-def scale(bench: Bench) -> str:
-    """time and memory at 0.5, 5 and 10 times --posts; --only picks formats and multiples"""
-    chosen = bench.chosen([])
-    multiples = [float(item) for item in chosen if not item.isalpha()] or [0.5, 5, 10]
-    rows = []
-    for suffix in [item for item in chosen if item.isalpha()] or ["jsonl"]:
-        for size in (round(multiple * bench.arguments.posts) for multiple in multiples):
-            (timing,) = bench.time({suffix: bench.label(bench.inputs.posts(size, suffix))}).values()
-            rows.append([suffix, f"{size:,}", f"{timing.seconds:.1f}", *timing.rates(size)])
-    return table(["Format", "Posts", "Seconds", *RATES], rows)
-
-
 def users(bench: Bench) -> str:
     """what --users costs with two million authors"""
     command = bench.label(bench.inputs.posts(bench.arguments.posts))
     joined = [*command, "--users", bench.inputs.users(AUTHORS)]
     return _compared(bench, "Users table", {"none": command, f"{AUTHORS:,} authors": joined})
-
-
-def startup(bench: Bench) -> str:
-    """--help, and 100 posts beside jieba + fastText"""
-    commands: dict[str, Command] = {"senticli --help": [*SENTICLI, "--help"]}
-    for name in bench.chosen([*speed_contest.OURS, "jieba"]):
-        command = speed_contest.command(bench, name, bench.inputs.posts(100))
-        commands[f"100 posts, {speed_contest.TITLES[name]}"] = command
-    rows = [
-        [name, f"{t.seconds:.2f}", f"{min(t.walls):.2f}-{max(t.walls):.2f}", f"{t.cpu_seconds:.2f}"]
-        for name, t in bench.time(commands).items()
-    ]
-    return table(["Command", "Seconds", "Range", "CPU seconds"], rows)
-
-
-def frame(bench: Bench) -> str:
-    """senticli.label(dataframe) against the command"""
-    import pandas as pd
-
-    size = bench.arguments.posts
-    (command,) = bench.time({"command": bench.label(bench.inputs.posts(size))}).values()
-    posts, walls = pd.read_parquet(bench.inputs.posts(size, "parquet")), []
-    for _ in range(bench.arguments.runs):
-        started = time.perf_counter()
-        senticli.label(posts, **bench.model())
-        walls.append(time.perf_counter() - started)
-    seconds = {"senticli label": command.seconds, "senticli.label": statistics.median(walls)}
-    rows = [[way, f"{size / s:,.0f}", f"{command.seconds / s:.2f}"] for way, s in seconds.items()]
-    return table(["Way", "Posts/s", "Ratio"], rows)
 
 
 def dask(bench: Bench) -> str:

@@ -4,9 +4,11 @@ import csv
 import gzip
 import json
 import random
+import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -79,11 +81,8 @@ def write(path: Path, records: Iterable[Record]) -> None:
     records = iter(records)
     first = next(records)
     records = chain([first], records)
-    if path.suffix in (".parquet", ".xlsx"):
-        import pandas as pd
-
-        frame = pd.DataFrame(records)
-        (frame.to_parquet if path.suffix == ".parquet" else frame.to_excel)(path, index=False)
+    if path.suffix in (".parquet", ".xlsx", ".db"):
+        _write_frame(path, records)
         return
     with path.open("w", encoding="utf-8", newline="") as file:
         lines = map(json.JSONEncoder(ensure_ascii=False).encode, records)
@@ -93,6 +92,26 @@ def write(path: Path, records: Iterable[Record]) -> None:
             file.writelines(chain(["[\n", next(lines)], (f",\n{line}" for line in lines), "\n]"))
         else:
             file.writelines(f"{line}\n" for line in lines)
+
+
+def _write_frame(path: Path, records: Iterable[Record]) -> None:
+    import pandas as pd
+
+    frame = pd.DataFrame(records)
+    if path.suffix == ".parquet":
+        frame.to_parquet(path, index=False)
+    elif path.suffix == ".xlsx":
+        as_text = {"strings_to_formulas": False, "strings_to_urls": False}
+        frame.to_excel(path, index=False, engine="xlsxwriter", engine_kwargs={"options": as_text})
+    else:
+        with closing(sqlite3.connect(path)) as database:
+            frame.to_sql("posts", database, index=False, if_exists="replace")
+
+
+def _halves(draw: random.Random, texts: list[str]) -> str:
+    """Return the first half of one text and the second half of another."""
+    head, tail = draw.choices(texts, k=2)
+    return head[: len(head) // 2] + tail[len(tail) // 2 :]
 
 
 @dataclass
@@ -121,8 +140,7 @@ class Inputs:
         """The first half of one real post and the second half of another; none twice."""
         draw, seen = random.Random(0), set()
         while True:
-            head, tail = draw.choices(self._texts, k=2)
-            text = head[: len(head) // 2] + tail[len(tail) // 2 :]
+            text = _halves(draw, self._texts)
             if text.strip() and hash(text) not in seen:
                 seen.add(hash(text))
                 yield {"text": text}
@@ -130,6 +148,20 @@ class Inputs:
     def posts(self, count: int, suffix: str = "jsonl") -> Path:
         records = with_attributes(islice(self._distinct_posts(), count))
         return self._kept(f"posts-{count}.{suffix}", lambda path: write(path, records))
+
+    def _coded_posts(self) -> Iterator[Record]:
+        """Halves of two real posts of one sentiment."""
+        draw, texts = random.Random(0), {}
+        for row in self.corpus("smp2020/train"):
+            if row.get("sentiment"):
+                texts.setdefault(row["sentiment"], []).append(row["text"])
+        while True:
+            sentiment = draw.choice(list(texts))
+            yield {"text": _halves(draw, texts[sentiment]), "sentiment": sentiment}
+
+    def coded(self, count: int, suffix: str = "jsonl") -> Path:
+        records = with_attributes(islice(self._coded_posts(), count))
+        return self._kept(f"coded-{count}.{suffix}", lambda path: write(path, records))
 
     def users(self, count: int) -> Path:
         draw = random.Random(1)

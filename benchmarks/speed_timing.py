@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import psutil
 from speed_inputs import SENTICLI, Inputs
@@ -43,24 +44,26 @@ class Timing:
         cpu = f"{self.cpu_seconds / posts * 1e6:,.1f}"
         return [f"{posts / self.seconds:,.0f}", spread, cpu, f"{self.megabytes:,.0f}"]
 
-    def run(self, command: Command) -> None:
+    def run(self, command: Command, **place: Any) -> None:
+        """Time one more run. `place` may give its `cwd` and `env`."""
         ended, before = threading.Event(), os.times()
         with tempfile.TemporaryFile() as log:
             started = time.perf_counter()
-            process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log)
+            process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **place)
             watcher = threading.Thread(target=self._watch, args=(process.pid, ended))
             watcher.start()
             status = process.wait()
-            self.walls.append(time.perf_counter() - started)
+            wall = time.perf_counter() - started
             ended.set()
             watcher.join()
             if status:
                 log.seek(0)
-                sys.exit(f"{process.args} failed:\n{log.read().decode(errors='replace')}")
+                raise subprocess.CalledProcessError(status, process.args, stderr=log.read())
+        self.walls.append(wall)
         self.cpus.append(sum(os.times()[2:4]) - sum(before[2:4]))
 
     def _watch(self, pid: int, ended: threading.Event) -> None:
-        while not ended.wait(0.2):
+        while not ended.wait(0.1):
             with suppress(psutil.Error):
                 parent = psutil.Process(pid)
                 family = [parent, *parent.children(recursive=True)]
@@ -81,14 +84,12 @@ class Bench:
         name = name or self.arguments.model
         return {"model": "weibo", "attrs": "all"} if name == "ucrnn" else {"model": name}
 
-    def output(self, suffix: str = ".jsonl") -> Path:
-        return self.inputs.work / f"output{suffix}"
+    def output(self) -> Path:
+        return self.inputs.work / "output.jsonl"
 
     def label(self, source: Path, *options: object, model: str = "") -> Command:
-        """Our command, which writes the format that it reads."""
-        output = self.output(".jsonl" if source.suffix == ".json" else source.suffix)
         flags = [f"--{name}={value}" for name, value in self.model(model).items()]
-        return [*SENTICLI, "label", source, "-o", output, *flags, *options]
+        return [*SENTICLI, "label", source, "-o", self.output(), *flags, *options]
 
     def time(self, commands: dict[str, Command]) -> dict[str, Timing]:
         """In turn, so that a slow minute of the machine falls on all of them alike."""
