@@ -6,10 +6,12 @@ if all the ways that score well agree on it, and a row whose text they disagree 
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, dropwhile, groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from senticli import column_names
@@ -270,6 +272,26 @@ def _ways(aligner: Aligner, kinds: Sequence[str]) -> list[_Way]:
     return ways
 
 
+def _agreed_cells(good: list[_Way], kinds: Sequence[str], width: int) -> tuple[int | None, ...]:
+    """Return the best way's cell for each column, unless another way gives it another value."""
+    best, gap, shift = min(good), attrgetter("gap"), attrgetter("shift")
+    ordered = sorted(good, key=lambda way: (way.shift, way.gap))
+    by_shift = [list(ways) for _, ways in groupby(ordered, shift)]
+
+    def agreed(column: int) -> int | None:
+        at = best.position(column)
+        for ways in by_shift:
+            # A wide row has many ways. Those of one shift give no position that these three don't.
+            for way in (ways[0], ways[bisect(ways, column, key=gap) - 1], ways[-1]):
+                other = way.position(column)
+                is_blank = other is not None and (other >= len(kinds) or kinds[other] == BLANK)
+                if other != at and not is_blank:
+                    return None
+        return at if at is not None and at < len(kinds) else None
+
+    return tuple(map(agreed, range(width)))
+
+
 @lru_cache(4096)
 def _place(aligner: Aligner, kinds: tuple[str, ...], may_be_split: bool = True) -> Placement | None:
     """Return the placement of a row with cells of these kinds, or None if it is in place."""
@@ -284,17 +306,7 @@ def _place(aligner: Aligner, kinds: tuple[str, ...], may_be_split: bool = True) 
     ways = _ways(aligner, kinds)
     least = min(way.cost for way in ways)
     good = [way for way in ways if way.cost < least + _AS_GOOD]
-    best = min(good)
-
-    def agreed(column: int) -> int | None:
-        """Return the best way's cell for a column, unless another way gives it another value."""
-        at = best.position(column)
-        for other in {way.position(column) for way in good} - {at}:
-            if other is None or (other < len(kinds) and kinds[other] != BLANK):
-                return None
-        return at if at is not None and at < len(kinds) else None
-
-    cells = tuple(map(agreed, range(width)))
+    cells = _agreed_cells(good, kinds, width)
 
     # A delimiter that wasn't quoted leaves words from the text's own place on.
     is_last = text == width - 1

@@ -51,13 +51,14 @@ def _value_end(data: bytes, at: int) -> int | None:
     return None
 
 
-def _is_unfinished(data: bytes) -> bool:
-    """Return whether all of it is the valid start of one value. That is quick to find out."""
+def _long_value_end(data: bytes, at: int) -> int | None:
+    """Return `_value_end`, and quickly for a valid value that goes on beyond the data."""
     try:
-        msgspec.json.decode(data, type=msgspec.Raw)
+        msgspec.json.decode(memoryview(data)[at:], type=msgspec.Raw)
     except (ValueError, RecursionError) as error:
-        return "truncated" in str(error)
-    return False
+        if "truncated" in str(error):
+            return None
+    return _value_end(data, at)
 
 
 def split_values(data: bytes) -> list[bytes]:
@@ -133,7 +134,7 @@ class Scanner:
             if not (member := _MEMBER.match(data, _skip_gap(data, at))):
                 break
             is_text = column_names.is_sure_text(member[1].decode(errors="replace")[1:-1])
-            end = _value_end(data, member.end())
+            end = _long_value_end(data, member.end())
             if data[member.end()] == ord('"') and (is_text or end is None):
                 return False
             at = end or len(data)
@@ -246,7 +247,7 @@ class Scanner:
         for size in (4096, _WHOLE, most):
             self._fill(size + 1)
             data = self._data[self._at : self._at + size + 1]
-            end = None if _is_unfinished(data) else _value_end(data, 0)
+            end = _long_value_end(data, 0)
             if end and end <= size:
                 return end
         return None

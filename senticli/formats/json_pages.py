@@ -131,8 +131,12 @@ def _listed_texts(value: Any, chosen: str | None, listed: bool, depth: int) -> I
         for key, item in first.items():
             if key.isdecimal() and len(key) > 3 and kind_of(item) == SENTENCE:
                 yield {"text": item}
-            elif key not in ASIDES and key not in SHARED_AUTHORS:
+            elif _may_hold_posts(key, item):
                 yield from _listed_texts(item, chosen, listed or key == "mblog", depth - 1)
+
+
+def _may_hold_posts(key: str, item: Any) -> bool:
+    return isinstance(item, (dict, list)) and key not in ASIDES and key not in SHARED_AUTHORS
 
 
 def is_page(value: Any, chosen: str | None) -> bool:
@@ -176,7 +180,7 @@ def _visit(
                 page.posts.append({"id": key, "text": item})
             elif by_id and text_key(item, shape.chosen) and not _has_id(_names(item)):
                 _visit(page, {"id": key} | item, shape, inner, True, depth - 1)
-            elif key not in ASIDES and key not in SHARED_AUTHORS and isinstance(item, dict | list):
+            elif _may_hold_posts(key, item):
                 _visit(page, item, shape, inner, by_id, depth - 1)
     if found != (len(page.posts), len(page.strays)):
         return

@@ -152,7 +152,8 @@ class JsonRecords(Records):
                 if key not in record:
                     self.lines[at] = self.lines[at][:-1] + (b", " if record else b"") + field
                     record[key] = value
-            self._keys, self._all_keys = (), None
+            self._keys = tuple(name for name in self._keys if name.partition(".")[0] != key)
+            self._all_keys = None
 
     def column(self, name: str) -> list[Any]:
         """Return a key's value in each record, or None."""

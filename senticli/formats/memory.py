@@ -41,6 +41,10 @@ class ColumnRecords(Records):
         """Return the names of the columns."""
         return self._names
 
+    def columns(self) -> dict[str, list[Any]]:
+        """Return every column, with None for a missing value."""
+        return {name: self._top(name) for name in self._names}
+
     def values(self) -> list[dict[str, Any]]:
         """Return each row as a dict."""
         rows = zip(*map(self._top, self._names), strict=True)

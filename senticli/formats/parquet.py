@@ -8,10 +8,11 @@ from pathlib import Path
 from types import NoneType
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from senticli.cells import cell_text, replace_surrogates
+from senticli.cells import cell_text, replace_surrogates, utf8
 from senticli.errors import SenticliError
 from senticli.formats.blocks import BLOCK_RECORDS, Block, Position
 from senticli.formats.memory import ColumnRecords
@@ -65,9 +66,7 @@ class ParquetWriter(Writer):
             if self.source_format == "xlsx":  # where a blank cell is "" in a column of any type
                 table = {k: [None if c == "" else c for c in cells] for k, cells in table.items()}
             table = {name: _array(cells, records.counts) for name, cells in table.items()}
-        for field in fields:
-            values = _array(field.values, Counter()).take(field.codes)
-            table[field.name] = values.cast(pa.float64() if field.is_probability else pa.string())
+        table |= {field.name: _added_array(field) for field in fields}
         return _part(list(table.values()), list(table))
 
     def assemble(
@@ -109,6 +108,19 @@ def _array(cells: list[Any], counts: Counter[str]) -> pa.Array:
         None if cell is None else replace_surrogates(cell_text(cell), counts) for cell in cells
     ]
     return pa.array(texts, pa.string())
+
+
+def _added_array(field: CodedColumn) -> pa.Array:
+    """Return a new field. `pa.array` would import pandas: 40 MB and 0.3 seconds in each worker."""
+    is_given = np.array([value is not None for value in field.values])[field.codes]
+    buffers: list[Any] = [np.packbits(is_given, bitorder="little")]
+    if field.is_probability:
+        kind = pa.float64()
+        buffers.append(np.array(field.values, np.float64)[field.codes])
+    else:
+        kind, texts = pa.string(), field.spelled(lambda text: utf8(text or "", Counter()))
+        buffers += [np.cumsum([0, *map(len, texts)], dtype=np.int32), b"".join(texts)]
+    return pa.Array.from_buffers(kind, len(field.codes), list(map(pa.py_buffer, buffers)))
 
 
 def _part(arrays: list[pa.Array], columns: list[str]) -> OutputBlock:

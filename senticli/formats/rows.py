@@ -1,9 +1,10 @@
 """Records that are rows of cells under a header, from delimited text or a sheet."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, takewhile, zip_longest
+from itertools import compress, islice, takewhile, zip_longest
 from operator import itemgetter
 from typing import Any
 
@@ -15,6 +16,9 @@ from senticli.formats.records import Records, Reject, flatten, nested_column
 
 #: A row's index -> the number of its line, and its bytes.
 Origin = Callable[[int], tuple[int, bytes]]
+
+#: After so many columns, it is quicker to transpose all rows than to go on picking cells.
+_FEW_COLUMNS = 3
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class RowRecords(Records):
         self.header, self.rows, self.texts = header, rows, texts
         self._origin = origin
         self._places: Sequence[int] = range(len(rows))  # of each row, among those that were given
+        self._picked: set[int] = set()  # the columns that were asked for
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -65,7 +70,8 @@ class RowRecords(Records):
         kept = [at not in causes for at in range(len(self))]
         self.rows, self.texts = list(compress(self.rows, kept)), list(compress(self.texts, kept))
         self._places = list(compress(self._places, kept))
-        vars(self).pop("ragged", None)
+        for stale in ("ragged", "_transposed"):
+            vars(self).pop(stale, None)
 
     def sift(self, name: str, causes: dict[int, str | None]) -> None:
         """Take out blank rows, headers, what is no record above the header, and `causes`."""
@@ -109,10 +115,15 @@ class RowRecords(Records):
     def _cells(self, name: str) -> list[Any]:
         if (at := self.header.positions.get(name)) is None:
             return [None] * len(self)
-        try:
-            return list(map(itemgetter(at), self.rows))
-        except IndexError:
-            return [row[at] if at < len(row) else None for row in self.rows]
+        self._picked.add(at)
+        if len(self._picked) <= _FEW_COLUMNS:
+            with suppress(IndexError):
+                return list(map(itemgetter(at), self.rows))
+        return list(self._transposed[at]) if at < len(self._transposed) else [None] * len(self)
+
+    @cached_property
+    def _transposed(self) -> list[tuple[Any, ...]]:
+        return list(islice(zip_longest(*self.rows), len(self.header.columns)))
 
     def keys(self) -> list[str]:
         """Return the columns, and then a name for each cell beyond them."""

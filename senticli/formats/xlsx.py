@@ -31,7 +31,7 @@ class SheetDecoder:
 
     def __call__(self, block: Block, wanted: Collection[str] | None) -> RowRecords:
         width = len(self.header.columns)
-        rows = [_cells(row, width) if any(cell != "" for cell in row) else [] for row in block.data]
+        rows = [_cells(row, width) if row.count("") < len(row) else [] for row in block.data]
         records = rows_of_cells(self.header, rows, block.line)
         records.sift(self.name, {})
         return records

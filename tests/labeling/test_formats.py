@@ -2,6 +2,8 @@ import codecs
 import gzip
 import json
 import sqlite3
+import subprocess
+import sys
 import tempfile
 import zipfile
 from contextlib import closing
@@ -262,3 +264,13 @@ def test_only_attributes_with_values_are_suggested(cli):
     Path("a.csv").write_text("uid,text\n7,真好\n", "utf-8")
     Path("u.csv").write_text("uid,gender,birthday\n7,f,\n", "utf-8")
     assert "also use: gender." in cli("label", "a.csv", "--users", "u.csv").err
+
+
+def test_labeling_parquet_does_not_import_pandas(posts):
+    pq.write_table(pa.Table.from_pylist([*posts(3), {"id": "3", "text": ""}]), "a.parquet")
+    code = "import senticli, sys; senticli.label('a.parquet'); sys.exit('pandas' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+    table = pq.read_table("a.labeled.parquet")
+    table.validate(full=True)
+    assert table["pred_skipped"].to_pylist() == [None, None, None, "empty"]
+    assert table["pred_sentiment_confidence"].is_null().to_pylist() == [False] * 3 + [True]
