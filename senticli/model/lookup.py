@@ -69,7 +69,7 @@ def find_model(
     if codebook is not None or settings:
         option = "--codebook" if codebook is not None else f"--set {next(iter(settings or ()))}"
         raise UsageError(f"{option} goes with the name of an LLM, as in llm:NAME, not '{model}'.")
-    if hasattr(model, "info"):
+    if isinstance(getattr(model, "info", None), ModelInfo):  # a Path has an `info` too
         return model.info
     if spec and spec.build:
         predictor = build_predictor(model)
