@@ -2,7 +2,7 @@
 
     python benchmarks/baselines.py DATA [--only textcnn,real-fasttext] [--seed N]
 
-DATA is the folder with smp2020/. It prints a Markdown table; docs/baselines.md has the method.
+DATA is the folder with smp2020/. It prints a Markdown table; docs/results.md has its figures.
 """
 
 import argparse

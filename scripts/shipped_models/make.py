@@ -2,7 +2,7 @@
 
     python scripts/shipped_models/make.py DATA WORK [--models weibo weibo-fast weibo-bert]
 
-A step whose result is in WORK is not done again. docs/accuracy.md explains the steps.
+A step whose result is in WORK is not done again. models/weibo/README.md explains the steps.
 """
 
 import argparse
