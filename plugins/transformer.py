@@ -5,9 +5,9 @@ import re
 import torch
 from torch import Tensor, nn
 
-from senticli.plugin import Settings
+from senticli.plugin import Settings, require
 
-from .wordpieces import WordpieceEncoder, pretrained, require_transformers
+from .wordpieces import WordpieceEncoder, pretrained
 
 #: A model folder may be a stranger's, and these keys would have transformers fetch code.
 _UNSAFE = ("auto_map", "implementation", "quantization", "kernel")
@@ -24,7 +24,7 @@ class Transformer(nn.Module):
     """A Hugging Face encoder, built from the configuration that its tokenizer's state holds."""
 
     def __init__(self, encoder: WordpieceEncoder, settings: Settings) -> None:
-        require_transformers()
+        require("transformers", "The transformer extractor")
         from transformers import AutoConfig, AutoModel
 
         super().__init__()

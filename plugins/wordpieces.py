@@ -2,22 +2,12 @@
 
 import os
 from functools import cached_property
-from importlib.util import find_spec
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from senticli.plugin import Arrays, Encoder, Prepared, Ragged, SenticliError
-
-
-def require_transformers() -> None:
-    """Stop with a clear message if the extra that training needs is not installed."""
-    if not find_spec("transformers"):
-        raise SenticliError(
-            'The transformer extractor needs the extra "bert". In the senticli folder, run: '
-            'pip install ".[bert]"'
-        )
+from senticli.plugin import Arrays, Encoder, Prepared, Ragged, SenticliError, require
 
 
 def pretrained(kind: Any, name: str, **options: Any) -> Any:
@@ -48,7 +38,7 @@ class WordpieceEncoder(Encoder):
         """Store the pre-trained model's tokenizer and configuration, unless they are stored."""
         if self.state:
             return
-        require_transformers()
+        require("transformers", "The transformer extractor")
         from transformers import AutoConfig, AutoTokenizer
 
         config = pretrained(AutoConfig, self.settings["model"]).to_diff_dict()

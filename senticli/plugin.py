@@ -21,6 +21,7 @@ from senticli.hookspecs import (
     hookimpl,
 )
 from senticli.model import Answers, Arrays, Coder, Coding, Encoder, Predictor, Prepared, Ragged
+from senticli.packages import require
 from senticli.text import PADDING, UNKNOWN, Cut, Vocabulary, clean
 
 if TYPE_CHECKING:
@@ -73,5 +74,6 @@ __all__ = [
     "clean",
     "hookimpl",
     "missing_token",
+    "require",
     "unknown",
 ]

@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from senticli.plugin import Codebook, Coder, Coding, SenticliError, Settings, UsageError
+from senticli.plugin import Codebook, Coder, Coding, SenticliError, Settings, UsageError, require
 
 from .prompt import Prompt
 from .settings import LlmSettings
@@ -47,6 +47,7 @@ class ChatCoder(Coder):
 
     def connect(self) -> str:
         """Open the client, and return the server's host and port."""
+        require("openai", "An llm: model")
         from .server import Server
 
         self._server = Server(self._model, self._settings)

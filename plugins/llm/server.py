@@ -7,17 +7,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
+import openai
 
 from senticli.plugin import SenticliError, UsageError
 
 from .prompt import Tokens
 from .settings import LlmSettings
 from .throttle import Throttle
-
-try:
-    import openai
-except ImportError:
-    raise SenticliError("An llm: model needs the extra `llm`: pip install '.[llm]'") from None
 
 #: How each server is told not to think. All are sent, less those that the server objects to.
 THINKING_OFF: dict[str, Any] = {

@@ -95,7 +95,8 @@ class Steps:
     def weibo(self) -> None:
         """Distil the text branches, and then fit the attribute CNN to what they get wrong."""
         self._write_lessons()
-        self._run("embed labeled.jsonl taught.jsonl --width 64 --min-count 5", "vectors.bin")
+        options = "--method word2vec --width 64 --min-count 5"
+        self._run(f"embed labeled.jsonl taught.jsonl {options}", "vectors.bin")
         self._run(f"train {TEXT_BRANCHES} {EVERY_MODEL}", "weibo-text")
         self._write("attributes.jsonl", self._with_attributes)
         self._run(f"train {ATTRIBUTE_BRANCH} {EVERY_MODEL}", "weibo")

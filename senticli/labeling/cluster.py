@@ -9,18 +9,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
+import cloudpickle
+import distributed
+
 from senticli import __version__
 from senticli.errors import SenticliError
+from senticli.labeling import remote
 from senticli.labeling.pipeline import LabeledBlock, WorkerState
 from senticli.model import folder
-
-try:
-    import cloudpickle
-    import distributed
-
-    from senticli.labeling import remote
-except ImportError:
-    raise SenticliError("--scheduler needs Dask: pip install 'senticli[dask]'") from None
 
 CONNECT_SECONDS = 10  # for the scheduler to answer
 IDLE_SECONDS = 60  # for a cluster without workers to get one

@@ -19,6 +19,7 @@ from senticli.labeling.jobs import Job
 from senticli.labeling.pipeline import LabeledBlock, Pipeline, WorkerState, clash_error
 from senticli.labeling.spool import Bookmark
 from senticli.model import Model, ModelInfo, load
+from senticli.packages import require
 from senticli.progress import Listener
 from senticli.workers import Pool, Task, Workers
 
@@ -202,6 +203,7 @@ class Labeler:
 
 
 def _cluster(address: str, state: WorkerState) -> Pool:
+    require("distributed", "--scheduler")
     from senticli.labeling.cluster import Cluster
 
     return Cluster(address, state)

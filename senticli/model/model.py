@@ -20,6 +20,7 @@ from senticli.model.manifest import Manifest, damaged
 from senticli.model.predictions import Predictions, read_answers
 from senticli.model.prepared import Preparation
 from senticli.model.quantization import Weights
+from senticli.packages import require
 from senticli.posts import ATTRIBUTES, Posts
 from senticli.progress import Listener
 from senticli.registry import registry
@@ -151,6 +152,7 @@ class NetworkModel(Model):
             from senticli.model.runtime import Session
 
             return Session(files[folder.GRAPH], weights).run
+        require("torch", f"Running the model '{self.name}' on {self.device}")
         from senticli.model.network import Network, checked_device, enough_memory
 
         network = Network(self.manifest, self._encoders)

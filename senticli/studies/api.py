@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from senticli import options as shared
 from senticli.errors import SenticliError, UsageError
 from senticli.options import Names, Option, PathName, split_names
+from senticli.packages import require
 from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.progress import Listener
 from senticli.reading import read_options
@@ -64,6 +65,7 @@ def ablate(
         start=start,
     )
     ablation_variants(replace(config, attrs=named or ATTRIBUTES), recipes)
+    require("torch", "An ablation")
 
     corpus = read_corpus(data, options, target, classes, named, listener)
     if not corpus.attrs:
@@ -118,6 +120,7 @@ def compare(
     named = named_attributes(attrs)
     config = TrainingConfig(settings=dict(settings or {}), start="none")
     comparison_variants(replace(config, attrs=ATTRIBUTES if named is None else named), recipes)
+    require("torch", "A comparison")
 
     corpus = read_corpus(data, options, target, classes, named, listener)
     if not corpus.attrs:

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from senticli.datasets import Dataset
 from senticli.model import find_model
+from senticli.packages import is_installed
 from senticli.registry import registry
 from senticli.training import TrainingConfig
 
-_LIBRARIES = ("torch", "numpy", "scikit-learn", "gensim")
+_LIBRARIES = {"torch": "torch", "numpy": "numpy", "sklearn": "scikit-learn", "gensim": "gensim"}
 
 
 def study_key(dataset: Dataset, configs: Iterable[TrainingConfig], *design: object) -> str:
@@ -38,7 +39,7 @@ def study_key(dataset: Dataset, configs: Iterable[TrainingConfig], *design: obje
     ]
     paths |= {Path(str(value)) for value in values if _is_path(value)}
     stamps = [stamp for path in sorted(paths) for stamp in _stamps(path)]
-    versions = list(map(version, _LIBRARIES))
+    versions = [version(name) for module, name in _LIBRARIES.items() if is_installed(module)]
     everything = (dataset.posts, labels, configs, design, parts, models, versions, stamps)
     return hashlib.sha256(ascii(everything).encode()).hexdigest()[:24]
 

@@ -27,6 +27,7 @@ from senticli.studies.tables import Results, Row
 from senticli.studies.variants import Variant
 from senticli.studies.verdicts import HeldOut, against_baselines
 from senticli.training import TrainingConfig
+from senticli.vectors import GLOVE_INSTEAD
 
 #: In an output's name, this stands for the study's key: another study gets another folder.
 _KEY = "{study}"
@@ -65,6 +66,7 @@ class RunResult:
     seconds: list[float]
     parameters: int
     start: str | None
+    attribute_vectors: str | None  # the method that trained them, if any
 
 
 @dataclass
@@ -99,7 +101,10 @@ class Study:
         self.key = study_key(self.corpus.dataset, [run.config for run in every_run], splits)
         self.folder = open_folder(self.output, self.key, self.force, set(self.corpus.dataset.files))
 
-        in_order = iter(self._train_all(every_run))
+        every_result = self._train_all(every_run)
+        if any(result.attribute_vectors == "glove" for result in every_result):
+            self.corpus.log.note(GLOVE_INSTEAD)
+        in_order = iter(every_result)
         trained = {name: list(islice(in_order, len(own))) for name, own in runs.items()}
         results = {}
         for experiment in experiments:
@@ -210,6 +215,7 @@ def _train(run: TrainingRun) -> RunResult:
         seconds=[epoch.seconds for epoch in trained.history],
         parameters=trained.parameters,
         start=trained.start,
+        attribute_vectors=trained.manifest.provenance.get("attribute_vectors"),
     )
 
 

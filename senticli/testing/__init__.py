@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 
 from senticli.errors import unknown
 from senticli.hookspecs import Settings
+from senticli.packages import require
 from senticli.registry import Part, registry
 from senticli.settings import PartSettings, apply_settings
 
@@ -32,6 +33,7 @@ def check_plugins(
     parts = [part for part in registry().parts if name in (None, part.entry_point)]
     tunable = [PartSettings.of(part.spec) for part in parts if part.kind not in ("recipe", "model")]
     apply_settings(tunable, settings)  # a mistyped setting is the user's, not the plugin's
+    require("torch", "Checking a plugin")
 
     from senticli.testing.checks import registration_fault
 

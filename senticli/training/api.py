@@ -11,11 +11,13 @@ from senticli.datasets import parse_targets, read_dataset, usable_attributes, us
 from senticli.errors import SenticliError, UsageError
 from senticli.model import Model, folder, load
 from senticli.options import Names, Option, PathName
+from senticli.packages import require
 from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.progress import Listener
 from senticli.reading import read_options
 from senticli.training.config import TrainingConfig, resolve_config
 from senticli.training.teaching import DEFAULT_POSTS, Lesson, split_settings
+from senticli.vectors import GLOVE_INSTEAD
 
 _PANEL, _TEACHER = "Training", "Learning from a teacher"
 
@@ -100,6 +102,7 @@ def train(
     if vectors and not Path(vectors).is_file():
         raise SenticliError(f"There is no file {vectors}. `senticli embed` makes word vectors.")
     folder.check_model_folder(output, force)
+    require("torch", "Training", "A model that is trained elsewhere labels without it.")
 
     provenance = {}
     if teacher is None:
@@ -126,7 +129,9 @@ def train(
     trained, sweep = best_fit(
         dataset, held_out, config, attrs is None, lr == "auto", listener, checkpoints
     )
-    trained.manifest.provenance = provenance
+    trained.manifest.provenance |= provenance
+    if trained.manifest.provenance.get("attribute_vectors") == "glove":
+        listener.note(GLOVE_INSTEAD)
     files = trained_files(trained, output.resolve().name, dataset.posts, seed, listener)
     if sweep:
         from senticli.training.lr_finder import curves_page

@@ -1,16 +1,19 @@
 """What the user asked to train, and the model that this comes to. No slow imports here."""
 
-from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from senticli.datasets import Dataset
 from senticli.errors import SenticliError, UsageError, unknown
 from senticli.hookspecs import Recipe, Settings
 from senticli.model import Branch, Manifest, find_model
 from senticli.model.folder import read_manifest
 from senticli.registry import registry
 from senticli.settings import PartSettings, apply_settings
+from senticli.text import clean_block
 
 #: Any part takes this key: its learning rate as a multiple of train.lr. 0 freezes the part.
 LR_SCALE = "lr_scale"
@@ -159,6 +162,12 @@ def resolve_config(config: TrainingConfig, chinese: bool = True) -> ResolvedConf
     return ResolvedConfig(manifest, LoopSettings(**loop.values), scales, start)
 
 
+def resolve_for(dataset: Dataset, config: TrainingConfig) -> ResolvedConfig:
+    """Resolve a config for the language of a dataset."""
+    sample = dataset.posts.texts[:: max(len(dataset) // 5000, 1)]
+    return resolve_config(config, clean_block(sample).is_chinese())
+
+
 def _recipe_and_start(config: TrainingConfig, chinese: bool) -> tuple[Recipe, WarmStart | None]:
     named = WarmStart.of(config.start) if config.start and config.start != "none" else None
     if named and not config.recipe:
@@ -223,12 +232,17 @@ def _inherited(
     """Return the start model's settings and state for each "kind:name" that it has too."""
     old = start.manifest
     sources = {f"extractor:{name}": start.source(name) for name in names}
-    inherited = {key: deepcopy(old.branches[source]) for key, source in sources.items() if source}
+    inherited = {key: _copy(old.branches[source]) for key, source in sources.items() if source}
     if old.classifier == classifier:
         inherited[f"classifier:{classifier}"] = Branch(old.classifier_settings)
     if old.preparation["segmenter"] == segmenter:
         inherited[f"segmenter:{segmenter}"] = Branch(old.preparation["segmenter_settings"])
     return inherited
+
+
+def _copy(branch: Branch) -> Branch:
+    """Return a deep copy. For a large vocabulary, `deepcopy` takes many times as long."""
+    return Branch(**msgspec.to_builtins(branch))
 
 
 def _for_these_parts(config: TrainingConfig, recipe: Recipe, names: list[str]) -> Settings:

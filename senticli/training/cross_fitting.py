@@ -17,13 +17,12 @@ from senticli.model.network import Network, checked_device, enough_memory
 from senticli.progress import Listener
 from senticli.registry import registry
 from senticli.training import calibration, features, initial_weights, ridge
-from senticli.training.config import ResolvedConfig, TrainingConfig
+from senticli.training.config import ResolvedConfig, TrainingConfig, resolve_for
 from senticli.training.fit import (
     Trained,
     fitting_threads,
     labeled_hashes,
     prepared_for,
-    resolve_for,
     validated,
 )
 from senticli.training.loop import with_gaps

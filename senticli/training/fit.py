@@ -19,12 +19,11 @@ from senticli.model import Arrays, Encoder, Manifest, Preparation, Prepared, inp
 from senticli.model.network import Network, checked_device, enough_memory
 from senticli.posts import Posts
 from senticli.progress import Listener
-from senticli.text import clean_block
 from senticli.training import calibration, initial_weights
 from senticli.training.checkpoint import TrainingCheckpoint
-from senticli.training.config import LoopSettings, ResolvedConfig, TrainingConfig, resolve_config
+from senticli.training.config import LoopSettings, ResolvedConfig, TrainingConfig, resolve_for
 from senticli.training.loop import Epoch, Examples, Learner, class_weights, run_epochs
-from senticli.vectors import Vectors, read_vectors
+from senticli.vectors import Vectors, default_method, read_vectors
 
 _MOST_VALIDATION = 10_000  # posts
 _POSTS_PER_GROWTH, _MOST_GROWTH = 5000, 8
@@ -108,12 +107,6 @@ def fit(dataset: Dataset, config: TrainingConfig) -> Trained:
     """Train with early stopping and, where posts are few, again on all of them."""
     training, validation = validation_split(dataset, config)
     return refit(fit_split(training, validation, config), dataset, config)
-
-
-def resolve_for(dataset: Dataset, config: TrainingConfig) -> ResolvedConfig:
-    """Resolve a config for the language of a dataset."""
-    sample = dataset.posts.texts[:: max(len(dataset) // 5000, 1)]
-    return resolve_config(config, clean_block(sample).is_chinese())
 
 
 def validation_split(dataset: Dataset, config: TrainingConfig) -> tuple[Dataset, Dataset]:
@@ -231,6 +224,8 @@ def _built(
     def vectors(kind: str, width: int) -> Vectors | None:
         if given or chosen.loop.vectors == "none":
             return given
+        if kind != "words":
+            chosen.manifest.provenance["attribute_vectors"] = default_method()
         return initial_weights.own_vectors(posts, kind, width, config.seed)
 
     network = Network(chosen.manifest, encoders, config.seed)

@@ -14,12 +14,11 @@ from senticli.model import folder, inputs
 from senticli.progress import Listener
 from senticli.registry import registry
 from senticli.training import cross_fitting
-from senticli.training.config import TrainingConfig
+from senticli.training.config import TrainingConfig, resolve_for
 from senticli.training.fit import (
     Trained,
     fit_split,
     refit,
-    resolve_for,
     validated,
     validation_split,
 )

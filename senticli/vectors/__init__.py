@@ -3,4 +3,4 @@
 from senticli.vectors.api import embed
 from senticli.vectors.files import Vectors, read_vectors
 from senticli.vectors.glove import train_glove
-from senticli.vectors.word2vec import attribute_vectors
+from senticli.vectors.methods import GLOVE_INSTEAD, attribute_vectors, default_method

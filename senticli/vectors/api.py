@@ -14,6 +14,7 @@ from senticli.exports import Notes, PostTable, input_paths, iter_tables
 from senticli.files import check_output
 from senticli.model import Preparation
 from senticli.options import Names, Option, PathName
+from senticli.packages import require
 from senticli.posts import ATTRIBUTES, named_attributes
 from senticli.progress import Listener
 from senticli.reading import read_options
@@ -22,7 +23,8 @@ from senticli.settings import PartSettings, apply_settings
 from senticli.text import clean_block
 from senticli.vectors.files import Vectors, write_vectors
 from senticli.vectors.glove import train_glove
-from senticli.vectors.word2vec import attribute_vectors, train_word2vec
+from senticli.vectors.methods import GLOVE_INSTEAD, attribute_vectors, default_method
+from senticli.vectors.word2vec import train_word2vec
 
 _EPOCHS = {"word2vec": 5, "glove": 15}
 _WIDEST = 4096
@@ -36,8 +38,9 @@ def embed(
     ] = None,
     *,
     method: Annotated[
-        str, Option("Skip-gram, or the paper's GloVe.", "word2vec|glove", parse=str.lower)
-    ] = "word2vec",
+        str | None,
+        Option("word2vec if unset; GloVe without gensim.", "word2vec|glove", parse=str.lower),
+    ] = None,
     attrs: Annotated[
         Names, Option("Add vectors of these attributes' tokens.", "A,B|all|none", typed_as=str)
     ] = "none",
@@ -62,6 +65,7 @@ def embed(
     """
     listener, options = listener or Listener(), read_options(embed, reading)
     named = named_attributes(attrs)
+    asked, method = method, method or default_method()
     if method not in _EPOCHS:
         raise unknown("method", method, _EPOCHS)
     rounds = _EPOCHS[method] if epochs is None else epochs
@@ -70,6 +74,10 @@ def embed(
     part = PartSettings.of(registry().segmenter(segmenter))
     apply_settings([part], settings or {})
     path = check_output(output, (), input_paths(data, options.users), force) if output else None
+    if method == "word2vec":
+        require("gensim", "word2vec", "--method glove does without it.")
+    if default_method() == "glove" and (asked is None or named != ()):
+        listener.note(GLOVE_INSTEAD)
 
     wanted = ATTRIBUTES if named is None else named
     prepare = Preparation(wanted, segmenter=segmenter, segmenter_settings=part.values)

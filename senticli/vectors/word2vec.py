@@ -1,4 +1,4 @@
-"""word2vec, for words and for attribute tokens."""
+"""word2vec, by gensim."""
 
 from collections.abc import Callable
 
@@ -40,19 +40,3 @@ def train_word2vec(
             sentences, total_examples=model.corpus_count, epochs=epochs, callbacks=[Progress()]
         )
     return Vectors(list(model.wv.index_to_key), model.wv.vectors)
-
-
-def attribute_vectors(
-    rows: Sentences, *, width: int = 16, min_count: int = 2, seed: int = 0, workers: int = 1
-) -> Vectors:
-    """Train the paper's matrix Q: word2vec with a small window on attribute tokens."""
-    # Subsampling would throw away most of a vocabulary in which every token is frequent.
-    return train_word2vec(
-        rows,
-        width=width,
-        window=2,
-        min_count=min_count,
-        seed=seed,
-        workers=workers,
-        subsample=False,
-    )

@@ -10,6 +10,8 @@ from senticli.vectors.files import read_vectors
 
 @pytest.mark.parametrize("method", ["word2vec", "glove"])
 def test_the_same_command_writes_the_same_file(cli, examples, method):
+    if method == "word2vec":
+        pytest.importorskip("gensim")
     command = ("embed", examples / "posts.jsonl", "--method", method, "--width", 8, "-o")
     cli(*command, "a.bin.gz")
     cli(*command, "b.bin.gz")

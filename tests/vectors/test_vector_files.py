@@ -3,7 +3,6 @@ import pickle
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -26,7 +25,9 @@ def assert_is_the_sample(vectors):
 def test_gensim_reads_our_files_and_we_read_its(tmp_path, name):
     path, binary = tmp_path / name, ".bin" in name
     write_vectors(Vectors(WORDS, MATRIX), path)
-    theirs = KeyedVectors.load_word2vec_format(path, binary=binary)
+    theirs = pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format(
+        path, binary=binary
+    )
     assert_is_the_sample(Vectors(theirs.index_to_key, theirs.vectors))
     theirs.save_word2vec_format(str(path), binary=binary)
     assert_is_the_sample(read_vectors(path))

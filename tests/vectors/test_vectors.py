@@ -5,13 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from senticli.packages import is_installed
+from senticli.vectors import attribute_vectors
 from senticli.vectors import glove as glove_module
 from senticli.vectors.glove import cooccurrences, train_glove
-from senticli.vectors.word2vec import attribute_vectors, train_word2vec
+from senticli.vectors.word2vec import train_word2vec
 
-every_method = pytest.mark.parametrize(
-    "method", [partial(train_word2vec, subsample=False), train_glove, attribute_vectors]
-)
+needs_gensim = pytest.mark.skipif(not is_installed("gensim"), reason="needs gensim")
+word2vec = pytest.param(partial(train_word2vec, subsample=False), marks=needs_gensim)
+every_method = pytest.mark.parametrize("method", [word2vec, train_glove, attribute_vectors])
 
 
 @every_method
