@@ -5,7 +5,7 @@ from functools import partial
 from senticli.plugin import Classifier, Extractor, FileText, Segmenter
 
 _WORDS = {"embedding": 64, "min_count": 2, "max_words": 100_000}
-_LSTM = {**_WORDS, "hidden": 64, "pooling": "last", "dropout": 0.0}
+_LSTM = {**_WORDS, "projection": 0, "hidden": 64, "pooling": "last", "dropout": 0.0}
 _TOKENS = {"embedding": 16, "min_token_count": 3}
 _ATTRIBUTE_CNN = {**_TOKENS, "windows": [1, 2, 3], "filters": 16, "slope": 0.01}
 
