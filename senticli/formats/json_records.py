@@ -22,6 +22,10 @@ STRING = rb'"(?:[^"\\]++|\\.)*+"'
 #: The next bracket outside strings.
 BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + STRING + rb")*+([\[\]{}])", re.DOTALL)
 
+#: Who wants more keys than these, those of the text, will also ask whether a block has new ones.
+#: It is cheapest to learn that in the same pass, though it doubles the time for the text alone.
+_FEW_KEYS = 4
+
 _SHALLOW = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
@@ -105,13 +109,14 @@ class JsonRecords(Records):
         if max(map(len, lines), default=0) > 2 * limits.NESTING:
             lines = [b"" if len(line) > 2 * limits.NESTING and _too_deep(line) else line
                      for line in lines]  # fmt: skip
-        with suppress(ValueError, RecursionError, IndexError):
-            first = list(_SHALLOW.decode(lines[0]))
-            keys = tuple(key for key in first if key in self._keys)
-            uniform = _uniform_picker(keys, tuple(key for key in first if key not in keys))
-            picked = list(map(uniform, lines))
-            self._all_keys = first
-            return keys, picked
+        if len(self._keys) > _FEW_KEYS:
+            with suppress(ValueError, RecursionError, IndexError):
+                first = list(_SHALLOW.decode(lines[0]))
+                keys = tuple(key for key in first if key in self._keys)
+                uniform = _uniform_picker(keys, tuple(key for key in first if key not in keys))
+                picked = list(map(uniform, lines))
+                self._all_keys = first
+                return keys, picked
         decode, make = _picker(self._keys)
         picked = []
         decoded = map(decode, lines)
@@ -189,9 +194,9 @@ class JsonRecords(Records):
         """Return those of `wanted` that some record has as a key."""
         if self._all_keys is not None:
             return super().among(wanted)
-        starts = {name[:4] for name in wanted}  # mostly one prefix, which a quick search rules out
+        starts = {name[:5] for name in wanted}  # mostly one prefix, which a quick search rules out
         data = b"".join(self.lines)
-        if all(start.isascii() and start.encode() not in data for start in starts):
+        if all(s.isascii() and not re.search(re.escape(s.encode()), data) for s in starts):
             return []
         return super().among(wanted)
 
