@@ -22,11 +22,10 @@ class CharNgrams(nn.Module):
 
     def forward(self, ngrams: Tensor) -> Tensor:
         """Return the hidden layer for each post."""
-        ngrams = ngrams.flatten(1)  # [batch, characters * n]
-        count = ngrams.float().clamp(max=1).sum(1, keepdim=True).clamp(min=1)  # of real ones
+        count = ngrams.flatten(1).float().clamp(max=1).sum(1, keepdim=True).clamp(min=1)
         if self.training and self.dropout:
             ngrams = ngrams * (torch.rand(ngrams.shape, device=ngrams.device) >= self.dropout)
-        x = self.vectors(ngrams)  # [batch, characters * n, embedding]; padding is zero
+        x = self.vectors(ngrams).flatten(1, 2)  # [batch, characters * n, embedding]; padding is 0
         total = x.sum(1) / count.sqrt()
         strongest = x.max(1).values.relu()  # the same with any number of zeros
         return self.hidden(torch.cat([total, strongest], dim=1)).relu()

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from senticli.hookspecs import Settings
 
@@ -31,16 +32,20 @@ class Ragged:
         return np.cumsum(self.lengths) - self.lengths
 
     @cached_property
-    def _with_padding(self) -> np.ndarray:
-        padding = np.zeros((1, *self.values.shape[1:]), self.values.dtype)
-        return np.concatenate([self.values, padding])
+    def _windows(self) -> np.ndarray:
+        """A view of the steps that start at each place: [places, longest, ...]."""
+        longest = max(self.lengths.max(initial=0), 1)
+        padding = np.zeros((longest, *self.values.shape[1:]), self.values.dtype)
+        windows = sliding_window_view(np.concatenate([self.values, padding]), longest, axis=0)
+        return np.moveaxis(windows, -1, 1)
 
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
         lengths = self.lengths[rows]
-        steps = np.arange(max(lengths.max(initial=0), 1))
-        places = self._starts[rows, None] + steps
-        places[steps >= lengths[:, None]] = len(self.values)
-        return self._with_padding.take(places, axis=0)
+        longest = max(lengths.max(initial=0), 1)
+        batch = np.ascontiguousarray(self._windows[self._starts[rows], :longest])
+        shortest = lengths.min(initial=longest)
+        batch[:, shortest:][np.arange(shortest, longest) >= lengths[:, None]] = 0
+        return batch
 
 
 Arrays = dict[str, np.ndarray | Ragged]

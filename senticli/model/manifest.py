@@ -10,7 +10,7 @@ import numpy as np
 from senticli import __version__
 from senticli.errors import SenticliError
 
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass

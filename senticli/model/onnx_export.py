@@ -15,7 +15,7 @@ from senticli.model.inputs import batch_of, lengths_of
 from senticli.model.int8_graph import use_integer_weights
 from senticli.model.network import Network
 from senticli.model.quantization import Weights, quantized_names
-from senticli.model.runtime import Session
+from senticli.model.runtime import Session, rows_input
 
 TOLERANCE = 1e-4
 _ROUNDING_TOLERANCE = 0.1  # with integer weights: the logits' mean error, over their spread
@@ -89,6 +89,7 @@ def _without_weights(model: onnx.ModelProto, weights: Weights) -> bytes:
         nodes += _widened(node, halves)
     del graph.node[:]
     graph.node.extend(nodes)
+    _take_rows_as_inputs(graph, halves)
     if quantized_names(weights):
         use_integer_weights(model, weights)
 
@@ -98,6 +99,21 @@ def _without_weights(model: onnx.ModelProto, weights: Weights) -> bytes:
     del graph.initializer[:]
     graph.initializer.extend([*constants, *references])
     return model.SerializeToString()
+
+
+def _take_rows_as_inputs(graph: onnx.GraphProto, tables: set[str]) -> None:
+    """Leave it to `Session` to look up an input's ids in a table."""
+    inputs = {argument.name for argument in graph.input}
+    for node in graph.node:
+        if node.op_type == "Gather" and node.input[0] in tables and node.input[1] in inputs:
+            if any(axis.i for axis in node.attribute):
+                continue
+            rows = rows_input(*node.input)
+            if rows not in inputs:
+                inputs.add(rows)
+                half = onnx.TensorProto.FLOAT16
+                graph.input.append(onnx.helper.make_tensor_value_info(rows, half, None))
+            node.CopyFrom(onnx.helper.make_node("Identity", [rows], node.output))
 
 
 def _reference(name: str, array: np.ndarray) -> onnx.TensorProto:

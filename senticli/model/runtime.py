@@ -1,6 +1,7 @@
 """A model's ONNX graph, given its weights, in ONNX Runtime."""
 
 import os
+from itertools import product
 
 import numpy as np
 
@@ -12,6 +13,14 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 onnxruntime.disable_telemetry_events()  # for Windows builds that ignore the variable
+
+
+def rows_input(table: str, ids: str) -> str:
+    """Name the input that holds the rows of an embedding table for another input's ids.
+
+    numpy looks them up three times as fast as ONNX Runtime does.
+    """
+    return f"{table.removesuffix('.weight')}({ids})"
 
 
 class Session:
@@ -27,8 +36,15 @@ class Session:
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(weights[name]) for name in used]
         options.add_external_initializers(used, values)
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-        self._inputs = [argument.name for argument in self._session.get_inputs()]
+        names = {argument.name for argument in self._session.get_inputs()}
+        self._lookups = {
+            name: (weights[table], ids)
+            for table, ids in product(weights, names)
+            if (name := rows_input(table, ids)) in names
+        }
+        self._inputs = names - self._lookups.keys()
 
     def run(self, batch: Batch) -> np.ndarray:
         """Return the logits for a batch."""
-        return self._session.run(None, {name: batch[name] for name in self._inputs})[0]
+        rows = {name: table.take(batch[ids], 0) for name, (table, ids) in self._lookups.items()}
+        return self._session.run(None, {name: batch[name] for name in self._inputs} | rows)[0]
