@@ -63,3 +63,19 @@ def labeled(examples):
     """The synthetic labeled posts, as records."""
     lines = (examples / "labeled.jsonl").read_text("utf-8").splitlines()
     return [json.loads(line) for line in lines]
+
+
+@pytest.fixture
+def tiny_bert(tmp_path, labeled):
+    """A randomly initialized BERT that knows the characters of the synthetic posts."""
+    transformers = pytest.importorskip("transformers")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    pieces += sorted({character for row in labeled for character in row["text"]})
+    folder = tmp_path / "private" / "tiny"
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)
+    transformers.set_seed(0)
+    transformers.BertModel(config).save_pretrained(folder)
+    vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    return folder

@@ -1,5 +1,6 @@
 """A manifest's parts, assembled in torch: branches side by side, then the classifier."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -121,8 +122,10 @@ def enough_memory() -> Iterator[None]:
 
 def checked_device(name: str) -> torch.device:
     """Return the device of --device, or refuse one that isn't there."""
-    if name.partition(":")[0] not in ("cpu", "cuda"):
-        raise UsageError(f"--device takes cpu or cuda, but got '{name}'.")
-    if name != "cpu" and not torch.cuda.is_available():
-        raise SenticliError("torch finds no CUDA device here. Leave out --device to use the CPU.")
+    if not (given := re.fullmatch(r"cpu|cuda(?::(0|[1-9][0-9]*))?", name)):
+        raise UsageError(f"--device takes cpu, cuda or cuda:NUMBER, but got '{name}'.")
+    if name != "cpu" and int(given[1] or 0) >= torch.cuda.device_count():
+        raise SenticliError(
+            f"torch finds no CUDA device '{name}' here. Leave out --device to use the CPU."
+        )
     return torch.device(name)
