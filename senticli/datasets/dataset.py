@@ -30,9 +30,7 @@ class Dataset:
 
     posts: Posts
     targets: dict[str, Labels]
-    notes: list[str] = field(
-        default_factory=list
-    )  # for the user: columns, classes, what's left out
+    notes: list[str] = field(default_factory=list)  # on columns, classes and what is left out
     files: list[str] = field(default_factory=list)  # where each post was read
 
     def __len__(self) -> int:

@@ -1,8 +1,6 @@
 """`senticli.evaluate`: a model's predictions against people's labels, and coders' agreement."""
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,15 +9,13 @@ import numpy as np
 from senticli import options as shared
 from senticli.datasets import Dataset, Labels, author_groups, find_class, is_code, read_dataset
 from senticli.errors import SenticliError, UsageError, unknown
+from senticli.evaluation.agreement import agreements
 from senticli.evaluation.intervals import score_card
 from senticli.evaluation.metrics import calibration_error
-from senticli.model import Model, ModelInfo, find_model, load, open_model
+from senticli.model import Model, ModelInfo, Predictions, find_model, load, open_model
 from senticli.options import Names, Option, split_names
 from senticli.progress import Listener
 from senticli.reading import read_options
-
-#: Files that share less of the smaller one's posts overlap by chance; they aren't two codings.
-_LEAST_OVERLAP = 0.2
 
 
 def evaluate(
@@ -75,17 +71,7 @@ def evaluate(
         truth = places[dataset.targets[name].codes]
         if (truth < 0).all():
             raise SenticliError(f"No row is labeled {' or '.join(chosen)}. Check --only.")
-        probabilities = predictions.probabilities[name][:, columns]
-        predicted = np.where(predictions.skipped == 0, probabilities.argmax(axis=1), -1)
-        if name in predictions.classes_only:  # it has no second choice among those of --only
-            predicted[~probabilities.any(axis=1)] = -1
-        confidence = probabilities.max(axis=1) / np.maximum(probabilities.sum(axis=1), 1e-30)
-
-        if name in predictions.classes_only:
-            confidence = predictions.confidences.get(name)
-            if only or confidence is None or np.isnan(confidence[predicted >= 0]).any():
-                confidence = None
-
+        predicted, confidence = _answers(predictions, name, columns, bool(only))
         rows, fresh = truth >= 0, (truth >= 0) & ~trained_on
         card = cards[name] = _card(rows, truth, predicted, confidence, group, chosen)
         card["trained_on"] = int(rows.sum() - fresh.sum())
@@ -104,6 +90,21 @@ def _scored_classes(dataset: Dataset, info: ModelInfo, only: Names) -> dict[str,
     for name, known in scored.items():
         _refuse_other_classes(name, dataset.targets[name], known)
     return scored
+
+
+def _answers(
+    predictions: Predictions, target: str, columns: list[int], is_narrowed: bool
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return each post's class among `columns`, or -1, and the confidence if the model has any."""
+    probabilities = predictions.probabilities[target][:, columns]
+    predicted = np.where(predictions.skipped == 0, probabilities.argmax(axis=1), -1)
+    if target not in predictions.classes_only:
+        return predicted, probabilities.max(axis=1) / np.maximum(probabilities.sum(axis=1), 1e-30)
+    predicted[~probabilities.any(axis=1)] = -1  # it has no second choice among those of --only
+    stated = predictions.confidences.get(target)
+    if is_narrowed or stated is None or np.isnan(stated[predicted >= 0]).any():
+        return predicted, None
+    return predicted, stated
 
 
 def _agreement_alone(dataset: Dataset, info: ModelInfo, mismatch: SenticliError) -> dict[str, Any]:
@@ -164,31 +165,3 @@ def _refuse_other_classes(target: str, labels: Labels, known: list[str]) -> None
         f"The labels have {', '.join(map(repr, others[:8]))}, but the classes of the model's "
         f"{target} are {', '.join(known)}.\n{way_out}"
     )
-
-
-def agreements(dataset: Dataset, target: str, groups: np.ndarray) -> list[dict[str, Any]]:
-    """Return the agreement and kappa of each pair of files that hold the same posts."""
-    if len(set(dataset.files)) < 2:
-        return []
-    labels = dataset.targets[target]
-    codes = labels.codes
-    coded: dict[str, dict[object, int]] = {}
-    repeats: Counter[object] = Counter()
-    for row in np.flatnonzero(codes >= 0).tolist():
-        file, post = dataset.files[row], (dataset.posts.ids[row], dataset.posts.texts[row])
-        repeats[file, post] += 1
-        coded.setdefault(file, {})[post, repeats[file, post]] = row
-
-    results = []
-    for (name, first), (other_name, second) in combinations(coded.items(), 2):
-        pairs = [(row, second[post]) for post, row in first.items() if post in second]
-        if len(pairs) < max(_LEAST_OVERLAP * min(len(first), len(second)), 2):
-            continue
-        left, right = np.array(pairs).T
-        card = score_card(codes[left], codes[right], groups[left], labels.classes)
-        results.append(
-            {"files": [name, other_name], "n": len(pairs)}
-            | {f"agreement{end}": card[f"accuracy{end}"] for end in ("", "_low", "_high")}
-            | {f"kappa{end}": card[f"kappa{end}"] for end in ("", "_low", "_high")}
-        )
-    return results

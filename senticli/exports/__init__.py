@@ -7,6 +7,7 @@ from senticli.exports.notes import Notes, describe_counts
 from senticli.exports.opening import open_exports
 from senticli.exports.options import AddedColumns, ReadOptions
 from senticli.exports.parser import Parser
+from senticli.exports.preview import filled_attributes, parsing_notes, reading_notes
 from senticli.exports.sources import as_paths, find_inputs, input_paths
 from senticli.exports.tables import PostTable, iter_tables, read_table
 from senticli.exports.users import Users

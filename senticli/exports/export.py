@@ -13,11 +13,17 @@ from pathlib import Path
 from typing import Any
 
 from senticli import column_names
-from senticli.attributes import DayOrder, parse_cells, unparsed
+from senticli.attributes import DayOrder
 from senticli.errors import NoPostsError, SenticliError, listing, unknown
 from senticli.exports.alignment import Aligner
-from senticli.exports.columns import KNOWN_FIELDS, SHOWN_AS, Layout, find_column, recognize_posts
-from senticli.exports.notes import unparsed_note
+from senticli.exports.columns import (
+    KNOWN_FIELDS,
+    SHOWN_AS,
+    ColumnSample,
+    Layout,
+    find_column,
+    recognize_posts,
+)
 from senticli.exports.options import ReadOptions
 from senticli.exports.parser import ParsedBlock, Parser
 from senticli.exports.sources import as_paths
@@ -38,8 +44,6 @@ from senticli.posts import ATTRIBUTES
 
 #: A column of twarc-csv, which spells out line ends.
 _TWARC_CSV = "public_metrics.like_count"
-_CHECKED = 200  # of a field's first values
-_MANY = 0.2  # of those
 
 
 class Export:
@@ -51,6 +55,7 @@ class Export:
     path: Path | None  # None for posts in memory
     archive: Path | None  # the ZIP file that it lies in
     columns: list[str]  # nested ones as a.b; in JSON, those of the first block
+    sample: ColumnSample  # the first cells of each column
     all_columns: list[str]  # with those of the users table
     size: int | None  # what `Block.done` counts up to; None for a pipe
     empty: bool  # whether it holds neither a record nor a reject
@@ -75,7 +80,7 @@ class Export:
         self.size = stream.size if stream and reader.encoding else reader.size
 
         first = first_records(reader)
-        self._sample = sample = first.sample()
+        self.sample = sample = first.sample()
         self.columns = list(sample)
         self.empty = not len(first) and not first.rejects
         if not sample and first.rejects:
@@ -83,15 +88,7 @@ class Export:
             raise NoPostsError(f"{self.name} holds no records. Line {line} is {cause}.")
         self._added = options.find_added(self.columns)
         self.is_merged = bool(self._added.file)
-        layout, aligner = Layout({"text": "text"}), None
-        if sample:
-            layout = recognize_posts(self.name, sample, chosen, self.is_merged, is_named)
-            aligner = self._aligner(first, layout.columns["text"])
-            draft = Parser(reader.decoder, layout, self.columns, added=self._added, aligner=aligner)
-            # Where rows don't fit the header, the values say more once they are in place.
-            if (parsed := ParsedBlock(draft, first)).has_moved_cells:
-                sample |= {name: parsed.cells(name)[:500] for name in sample if "." not in name}
-                layout = recognize_posts(self.name, sample, chosen, self.is_merged, is_named)
+        layout, aligner = self._recognize(first, chosen, is_named)
         if "text" not in chosen:
             layout.whole_texts += self._whole_text_keys(layout)
         layout.escaped_lines = reader.header is not None and _TWARC_CSV in self.columns
@@ -120,6 +117,23 @@ class Export:
                 f"{self.name} has no column of authors to join --users on. "
                 f"Name it with --map author=COLUMN.\nColumns: {listing(self.columns)}."
             )
+
+    def _recognize(
+        self, first: Records, chosen: dict[str, str], may_guess: bool
+    ) -> tuple[Layout, Aligner | None]:
+        """Return which column is which, and the aligner of a table."""
+        if not (sample := self.sample):
+            return Layout({"text": "text"}), None
+        layout = recognize_posts(self.name, sample, chosen, self.is_merged, may_guess)
+        aligner = self._aligner(first, layout.columns["text"])
+        draft = Parser(
+            self.reader.decoder, layout, self.columns, added=self._added, aligner=aligner
+        )
+        # Where rows don't fit the header, the values say more once they are in place.
+        if (parsed := ParsedBlock(draft, first)).has_moved_cells:
+            sample |= {name: parsed.cells(name)[:500] for name in sample if "." not in name}
+            layout = recognize_posts(self.name, sample, chosen, self.is_merged, may_guess)
+        return layout, aligner
 
     def _whole_text_keys(self, layout: Layout) -> list[str]:
         """Return where a record may have its whole text, though none of the first ones has."""
@@ -167,50 +181,11 @@ class Export:
             order.add(self.parser.parse(block, ["time"]).raw("time") or [])
         return replace(self.parser, times=replace(self.parser.times, order=order.order))
 
-    @cached_property
-    def filled_attributes(self) -> set[str]:
-        """The attributes of which the first records, or the users table, have any value."""
-        samples = [(self.parser.layout.columns, self._sample)]
-        samples += [(self._joined, self._users.sample)] if self._users else []
-        return {
-            SHOWN_AS.get(name, name)
-            for columns, sample in samples
-            for name in columns.keys() & {*ATTRIBUTES, "birthday"}
-            if any(value is not None for value in self._parsed(name, sample[columns[name]]))
-        }
-
-    def _parsed(self, name: str, cells: list[Any]) -> list[Any]:
-        """Parse a column's first cells. All of them settle the order of day and month."""
-        order = DayOrder(cells).order if name == "time" else None
-        return parse_cells(name, cells[:_CHECKED], replace(self.parser.times, order=order))
-
     @property
-    def notes(self) -> list[str]:
-        """What the user should know of how the file is read."""
-        layout = self.parser.layout
-        guess = f"No name says which column is the text, so {layout.columns['text']} is taken."
-        nested = [
-            f"The texts under {column} stay inside their records, and get no labels."
-            for column, cells in self._sample.items()
-            if column_names.is_known(column) and any(map(_lists_texts, cells))
-        ]
-        return [*self.reader.notes, *([guess] if layout.guessed_text else []), *nested]
-
-    def parsing_notes(self) -> list[str]:
-        """Return a line for each attribute of which many of the first values don't parse."""
-        lines = []
-        for name, column in self.parser.layout.columns.items():
-            if name not in ATTRIBUTES:
-                continue
-            values = self._parsed(name, self._sample[column])
-            failed = unparsed(name, self._sample[column][:_CHECKED], values)
-            if len(failed) <= _MANY * len(values):
-                continue
-            # This may go through the whole file, so it comes last.
-            settled_later = name == "time" and DayOrder(failed) and self._timed_parser.times.order
-            if not settled_later:
-                lines.append(unparsed_note(name, column, failed))
-        return lines
+    def joined_sample(self) -> ColumnSample:
+        """The first cells of each field that the users table gives."""
+        theirs = self._users.sample if self._users else {}
+        return {name: theirs[column] for name, column in self._joined.items()}
 
     def _file_author(self, layout: Layout, given: str | None) -> str | None:
         folded = set(map(column_names.fold_name, self.columns))
@@ -280,8 +255,3 @@ class Export:
         if self.reader.newline is None:
             return position.checksum == self._checksum
         return position == position_at(self._stream.text(), position.offset, self.reader.newline)
-
-
-def _lists_texts(cell: Any) -> bool:
-    first = cell[0] if isinstance(cell, list) and cell else None
-    return isinstance(first, dict) and any(map(column_names.is_text, map(str, first)))

@@ -3,10 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from senticli.attributes import DayOrder, needs_crawl_time
-from senticli.cells import NEUTRALIZED, REPLACED, cell_value
+from senticli.cells import NEUTRALIZED, REPLACED
 from senticli.formats import Reject
 
 #: The key of a count of values that didn't parse, before the attribute's name.
@@ -64,17 +62,6 @@ class Notes:
             more = f" and {others:,} more" if others else ""
             lines.append(f"Skipped line {line:,} ({cause}){more}.")
         return lines
-
-
-def unparsed_note(name: str, column: str, failed: list[Any]) -> str:
-    """Return the line about an attribute of which many values don't parse, with the way out."""
-    advice = f"If another column has it, pass --map {name}=COLUMN."
-    if name == "time" and any(map(needs_crawl_time, failed)):
-        advice = CRAWLED_ADVICE
-    elif name == "time" and DayOrder(failed):
-        advice = "Nothing shows whether the day or the month comes first. Save them as 2024-01-31."
-    example = cell_value(failed[0])[:30]
-    return f"Many values of {column}, such as {example}, don't parse as {name}. {advice}"
 
 
 def describe_counts(counts: Mapping[str, int]) -> list[str]:

@@ -10,6 +10,7 @@ from senticli.exports.notes import Notes
 from senticli.exports.opening import open_exports
 from senticli.exports.options import ReadOptions
 from senticli.exports.parser import ParsedBlock
+from senticli.exports.preview import reading_notes
 from senticli.posts import ATTRIBUTES, Posts, extend_columns
 
 #: Names of columns, or a function that picks them from a file's columns.
@@ -48,7 +49,7 @@ def iter_tables(
         else open_exports(sources, options or ReadOptions(), messages.append)
     )
     for export in exports:
-        messages += export.notes
+        messages += reading_notes(export)
         if export.empty:
             messages.append(f"{export.name} holds no data.")
         yield PostTable(Posts([]), {}, export.columns, export.mapping, Notes(messages.copy()))

@@ -84,9 +84,7 @@ class Hints:
     text_column: str | None = None
     sheet: str | None = None
     of_users: bool = False  # whether it is a users table, which has no text
-    may_guess: bool = (
-        False  # whether a lone column of prose is the text, as in a file that is named
-    )
+    may_guess: bool = False  # whether a lone column of prose is taken for the text
 
 
 @dataclass

@@ -11,7 +11,7 @@ from zlib import crc32
 
 from senticli import __version__
 from senticli.errors import SenticliError, UsageError
-from senticli.exports import Export, ReadOptions, as_paths
+from senticli.exports import Export, ReadOptions, as_paths, parsing_notes, reading_notes
 from senticli.fields import SOURCE_FILE, field_names
 from senticli.files import file_checksum
 from senticli.formats import Writer
@@ -190,7 +190,7 @@ class Labeler:
         self.listener.progress(f"{origin.name}: {records:,} posts", origin.share or 0, total)
 
     def _announce(self, export: Export) -> None:
-        for note in export.notes:
+        for note in reading_notes(export):
             self.listener.note(f"{export.name}: {note}")
         if export.empty:
             self.listener.note(f"{export.name} holds no records.")
@@ -198,7 +198,7 @@ class Labeler:
             self._announced = export.mapping
             pairs = (k if k == column else f"{k}={column}" for k, column in export.mapping.items())
             self.listener.note(f"Columns: {', '.join(pairs)}")
-            for note in export.parsing_notes():
+            for note in parsing_notes(export):
                 self.listener.note(note)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from senticli import __version__
 from senticli.errors import SenticliError
-from senticli.exports import Export
+from senticli.exports import Export, filled_attributes
 from senticli.files import check_writable
 from senticli.formats import OutputBlock, Reject, Titles, UnfitError, too_large, writer_for
 from senticli.labeling import resuming
@@ -140,7 +140,7 @@ class LabelingRun:
                 if field not in self._summary.columns
             }
             if export.mapping.keys() & set(ATTRIBUTES) - self._summary.filled:
-                self._summary.filled |= export.filled_attributes
+                self._summary.filled |= filled_attributes(export)
             if self._job.merged:
                 self._added = {self._labeler.source_field(export): None} | self._added
             else:
@@ -185,9 +185,11 @@ class LabelingRun:
 
     def _refuse_too_many(self) -> None:
         """Count the records first where the format has a limit: that is quick."""
-        if self._writer.most_records and all(self._stamps):
+        if (most := self._writer.most_records) and all(self._stamps):
             records = 0
             for export in self._exports():
+                if not self._job.merged and 0 < (export.reader.size or 0) <= most:
+                    return
                 for block in export.blocks():
                     records += len(export.parser.decoder(block, ()))
                     self._check_count(records)
