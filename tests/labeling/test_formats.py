@@ -266,7 +266,8 @@ def test_only_attributes_with_values_are_suggested(cli):
     assert "also use: gender." in cli("label", "a.csv", "--users", "u.csv").err
 
 
-def test_labeling_parquet_does_not_import_pandas(posts):
+def test_labeling_parquet_does_not_import_pandas(posts, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     pq.write_table(pa.Table.from_pylist([*posts(3), {"id": "3", "text": ""}]), "a.parquet")
     code = "import senticli, sys; senticli.label('a.parquet'); sys.exit('pandas' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
