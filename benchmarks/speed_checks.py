@@ -19,7 +19,7 @@ from senticli.exports.options import ReadOptions
 
 
 def _compared(bench: Bench, what: str, commands: dict[str, Command]) -> str:
-    """Each command's rate, and its ratio to the first's."""
+    """Return a table of each command's rate, and its ratio to the first's."""
     timings = bench.time(commands)
     first = next(iter(timings.values()))
     rows = [
@@ -32,7 +32,8 @@ def _compared(bench: Bench, what: str, commands: dict[str, Command]) -> str:
 def workers(bench: Bench) -> str:
     """one worker against one a core"""
     posts, counts = bench.inputs.posts(bench.arguments.posts), ["1", str(bench.arguments.cores)]
-    commands = {count: bench.label(posts, "--workers", count) for count in bench.chosen(counts)}
+    counts = bench.chosen(counts, is_closed=False)
+    commands = {count: bench.label(posts, "--workers", count) for count in counts}
     return _compared(bench, "Workers", commands)
 
 
@@ -70,14 +71,14 @@ def dask(bench: Bench) -> str:
 
 
 def _cluster_seconds() -> tuple[float, float]:
-    """CPU time of the scheduler, which runs in this process, and of the workers."""
+    """Return the CPU time of the scheduler, which runs in this process, and of the workers."""
     children = psutil.Process().children(recursive=True)
     return time.process_time(), sum(sum(child.cpu_times()[:2]) for child in children)
 
 
 def stages(bench: Bench) -> str:
     """CPU time of each stage of a block, in one process"""
-    models = bench.chosen(speed_contest.OURS)
+    models = bench.chosen(speed_contest.OURS, is_closed=False)
     costs = [_stage_costs(bench, name) for name in models]
     rows = [[stage, *(f"{cost[stage]:.1f}" for cost in costs)] for stage in costs[0]]
     return table(["µs/post", *models], [*rows, ["Sum", *(f"{c.total():.1f}" for c in costs)]])

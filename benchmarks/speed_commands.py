@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,13 +13,16 @@ from speed_timing import Bench, Command, Timing, table
 
 #: In place of a format: the Python function, on a DataFrame if it takes posts.
 PYTHON = "python"
-READ = ("jsonl", "csv", "json", "parquet", "db", "xlsx", PYTHON)
-WRITTEN = ("jsonl", "csv", "parquet", "xlsx", PYTHON)
 USUAL = ("jsonl", PYTHON)
+WRITTEN = (*USUAL, "csv", "parquet", "xlsx")
+READ = (*WRITTEN, "json", "db")
+
+MOST_GROWTH = 11
+#: A workbook is read whole, and slowly, so it gets one post in so many.
+_WORKBOOK_SHARE = 4
 
 _OUTPUT_FORMATS = {"json": "jsonl", "db": "csv"}
 _FUNCTIONS = {"eval": "evaluate", "models": "load"}
-_FAST = {"model": "weibo-fast"}
 
 
 @dataclass(frozen=True)
@@ -27,79 +31,84 @@ class Case:
 
     words: tuple[str, ...]  # the command, and its arguments unless it reads posts
     reads: str = ""  # "posts", "coded" posts, or posts that `label` has "labeled"
-    posts: int = 0  # in the large input, where --posts is a million
-    formats: tuple[str, ...] = ("jsonl",)  # unless --formats is given
+    posts: int = 0  # in the large input
+    formats: tuple[str, ...] = USUAL
     options: dict[str, object] = field(default_factory=dict)
     output: str = ""
 
 
 CASES = {
-    "label": Case(("label",), "posts", 200_000, USUAL, output="out.jsonl"),
-    "label to xlsx": Case(("label",), "posts", 200_000, output="out.xlsx"),
-    "label weibo-fast": Case(("label",), "posts", 500_000, READ, _FAST),
-    "inspect": Case(("inspect",), "posts", 500_000, READ[:-1]),
-    "report": Case(("report",), "labeled", 500_000, WRITTEN, output="out.html"),
-    "sample": Case(("sample",), "labeled", 500_000, WRITTEN, output="out.xlsx"),
+    "label": Case(("label",), "posts", 200_000, output="out.jsonl"),
+    "label to xlsx": Case(("label",), "posts", 200_000, ("jsonl",), output="out.xlsx"),
+    "label weibo-fast": Case(("label",), "posts", 400_000, READ, {"model": "weibo-fast"}),
+    "inspect": Case(("inspect",), "posts", 400_000, tuple(one for one in READ if one != PYTHON)),
+    "report": Case(("report",), "labeled", 400_000, WRITTEN, output="out.html"),
+    "sample": Case(("sample",), "labeled", 400_000, WRITTEN, output="out.xlsx"),
     "eval": Case(("eval",), "coded", 50_000, READ),
-    "train": Case(("train",), "coded", 3_000, USUAL, output="out"),
-    "embed": Case(("embed",), "posts", 50_000, USUAL, output="out.txt"),
-    "embed glove": Case(("embed",), "posts", 20_000, options={"method": "glove"}, output="out.txt"),
-    "ablate": Case(("ablate",), "coded", 2_000, USUAL, {"attrs": "gender"}, "out"),
-    "compare": Case(("compare",), "coded", 2_000, USUAL, {"folds": 1}, "out"),
-    "explain": Case(("explain", "等了两个小时，太失望了"), formats=USUAL),
-    "models": Case(("models", "weibo"), formats=USUAL),
-    "plugins": Case(("plugins", "list")),
-    "--help": Case(("--help",)),
+    "train": Case(("train",), "coded", 3_000, output="out"),
+    "embed": Case(("embed",), "posts", 20_000, output="out.txt"),
+    "ablate": Case(("ablate",), "coded", 2_000, options={"attrs": "gender"}, output="out"),
+    "compare": Case(("compare",), "coded", 2_000, options={"folds": 1}, output="out"),
+    "explain": Case(("explain", "等了两个小时，太失望了")),
+    "models": Case(("models", "weibo")),
+    "plugins list": Case(("plugins", "list"), formats=("jsonl",)),
+    "--help": Case(("--help",), formats=("jsonl",)),
 }
 
 
 @dataclass
 class Checkout:
-    """One version of senticli, and the folder in which it runs."""
+    """One version of senticli, and the folder that keeps what it has labeled."""
 
     bench: Bench
     folder: Path
     path: Path | None = None  # its PYTHONPATH, unless it is the installed one
 
-    @property
-    def _place(self) -> dict[str, object]:
-        path = {"PYTHONPATH": str(self.path)} if self.path else {}
-        return {"cwd": self.folder, "env": os.environ | path}
-
     def run(self, case: Case, format: str, posts: int, timing: Timing) -> None:
+        """Time a case once, in an empty folder."""
         command = self._command(case, format, posts)
-        if case.output:
-            with tempfile.TemporaryDirectory(dir=self.folder) as empty:
-                timing.run(command, **self._place | {"cwd": empty})
-        else:
-            timing.run(command, **self._place)
+        environment = os.environ | ({"PYTHONPATH": str(self.path)} if self.path else {})
+        with tempfile.TemporaryDirectory(dir=self.folder) as empty:
+            timing.run(command, cwd=empty, env=environment)
 
     def _command(self, case: Case, format: str, posts: int) -> Command:
         name, *arguments = case.words
         options, output = dict(case.options), case.output
         if case.reads:
-            arguments = [self._input(case, "parquet" if format == PYTHON else format, posts)]
+            arguments = [self._input(case, _file_format(format), posts)]
         if name == "label":  # `report` reads this output later; the function returns a DataFrame
             output = "" if format == PYTHON else output or self._labeled(format, posts)
         if output:
             options |= {"output": str(output), "force": True}
-        if format == PYTHON:
-            argument = repr(str(arguments[0]))
-            argument = f"pandas.read_parquet({argument})" if case.reads else argument
-            call = f"senticli.{_FUNCTIONS.get(name, name)}({argument}, **{options})"
-            return [sys.executable, "-c", f"import senticli{', pandas' * bool(case.reads)}; {call}"]
-        flags = [f"--{key}" if one is True else f"--{key}={one}" for key, one in options.items()]
-        return [*SENTICLI, name, *arguments, *flags]
+        if format != PYTHON:
+            flags = [
+                f"--{k}" if value is True else f"--{k}={value}" for k, value in options.items()
+            ]
+            return [*SENTICLI, name, *arguments, *flags]
+        modules, argument = "senticli", repr(str(arguments[0]))
+        if case.reads:
+            modules, argument = "pandas, senticli", f"pandas.read_parquet({argument})"
+        call = f"senticli.{_FUNCTIONS.get(name, name)}({argument}, **{options})"
+        return [sys.executable, "-c", f"import {modules}; {call}"]
 
     def _labeled(self, format: str, posts: int) -> Path:
         return self.folder / f"{posts}-{format}.labeled.{_OUTPUT_FORMATS.get(format, format)}"
 
     def _input(self, case: Case, format: str, posts: int) -> Path:
         if case.reads != "labeled":
-            return getattr(self.bench.inputs, case.reads)(posts, format)
+            return _source(self.bench, case, format, posts)
         if not (path := self._labeled(format, posts)).exists():
             self.run(CASES["label weibo-fast"], format, posts, Timing())
         return path
+
+
+def _file_format(format: str) -> str:
+    return "parquet" if format == PYTHON else format
+
+
+def _source(bench: Bench, case: Case, format: str, posts: int) -> Path:
+    make = bench.inputs.coded if case.reads == "coded" else bench.inputs.posts
+    return make(posts, format)
 
 
 @dataclass
@@ -112,41 +121,61 @@ class Result:
     old: Timing = field(default_factory=Timing)  # of the other checkout, on the large input
 
     @property
-    def growth(self) -> str:
-        return f"{self.large.seconds / self.small.seconds:.1f}" if self.posts else ""
+    def growth(self) -> float:
+        """How many times as long the large input takes, or 0 for a command that reads none."""
+        return self.large.seconds / self.small.seconds if self.posts else 0
 
-    @property
-    def gain(self) -> str:
-        return f"{self.old.seconds / self.large.seconds:.2f}" if self.old.walls else ""
-
-    def cells(self) -> list[str]:
-        """Return the cells under `_HEADER`."""
+    def cells(self) -> dict[str, str]:
+        """Return each figure under its title."""
         large, small = self.large, self.small
-        sized = [f"{self.posts:,}", f"{small.seconds:.1f}"] if self.posts else ["", ""]
-        seconds = [f"{large.seconds:.1f}", self.growth, f"{large.cpu_seconds:.1f}"]
-        memory = " / ".join(f"{one.megabytes:,.0f}" for one in (small, large) if one.walls)
-        return [*sized, *seconds, memory, self.gain]
+        return {
+            "Posts": f"{self.posts:,}" if self.posts else "",
+            "Seconds": f"{large.seconds:.1f}",
+            "CPU": f"{large.cpu_seconds:.1f}",
+            "Growth": f"×{self.growth:.1f}" if self.posts else "",
+            "Peak MB": " → ".join(f"{one.megabytes:,.0f}" for one in (small, large) if one.walls),
+            "× old": f"{self.old.seconds / large.seconds:.2f}" if self.old.walls else "",
+        }
 
     def summary(self) -> str:
-        """Return the seconds, the growth, the peak and the gain, for one cell."""
-        parts = [f"{self.large.seconds:.1f} s", self.growth and f"×{self.growth}"]
-        parts += [f"{self.large.megabytes:,.0f} MB", self.gain and f"{self.gain} × old"]
-        return ", ".join(filter(None, parts))
+        """Return the seconds, CPU seconds, growth and peak, for one cell."""
+        cells = self.cells()
+        times = f"{cells['Seconds']} ({cells['CPU']}) {cells['Growth']}".strip()
+        gain = f", {cells['× old']} × old" if self.old.walls else ""
+        return f"{times}, {self.large.megabytes:,.0f} MB{gain}"
 
 
-_HEADER = ("Command", "Posts", "A tenth, s", "All, s", "Growth", "CPU s", "Peak MB", "× old")
+def _chosen(bench: Bench) -> Iterator[tuple[str, str, int]]:
+    """Yield the case, the format and the large size of each measurement that was asked for."""
+    arguments = bench.arguments
+    for name in bench.chosen(CASES):
+        case = CASES[name]
+        for format in case.formats:
+            if not arguments.formats or format in arguments.formats.split(","):
+                usual = case.posts // _WORKBOOK_SHARE if format == "xlsx" else case.posts
+                yield name, format, (arguments.posts or usual) if case.reads else 0
 
 
-def _measure(case: Case, format: str, ours: Checkout, old: Checkout | None) -> Result:
-    arguments = ours.bench.arguments
-    result = Result(case.posts * arguments.posts // 1_000_000)
-    for _ in range(arguments.runs):
-        if result.posts:
-            ours.run(case, format, result.posts // 10, result.small)
-        ours.run(case, format, result.posts, result.large)
+def inputs(bench: Bench) -> str:
+    """make the inputs of `commands`, and time nothing"""
+    paths = {
+        _source(bench, CASES[name], _file_format(format), size)
+        for name, format, posts in _chosen(bench)
+        for size in (posts // 10, posts)
+        if posts
+    }
+    return f"{len(paths)} inputs are in {bench.inputs.work}."
+
+
+def _measure(case: Case, format: str, posts: int, ours: Checkout, old: Checkout | None) -> Result:
+    result = Result(posts)
+    for _ in range(ours.bench.arguments.runs):
+        if posts:
+            ours.run(case, format, posts // 10, result.small)
+        ours.run(case, format, posts, result.large)
         if old:
             try:
-                old.run(case, format, result.posts, result.old)
+                old.run(case, format, posts, result.old)
             except subprocess.CalledProcessError:
                 print(f"{old.path} can't run this.", file=sys.stderr)
     return result
@@ -154,39 +183,39 @@ def _measure(case: Case, format: str, ours: Checkout, old: Checkout | None) -> R
 
 def commands(bench: Bench) -> str:
     """every command and function, in each format, on a tenth of its input and on all of it"""
-    arguments, results = bench.arguments, {}
-    names = bench.chosen(CASES)
-    if strangers := set(names) - set(CASES):
-        sys.exit(f"--only takes {', '.join(CASES)}, not {', '.join(strangers)}.")
+    against, results, faults = bench.arguments.against, {}, []
     with tempfile.TemporaryDirectory(dir=bench.inputs.work) as folder:
         ours = Checkout(bench, Path(tempfile.mkdtemp(dir=folder)))
-        old = None
-        if arguments.against:
-            old = Checkout(bench, Path(tempfile.mkdtemp(dir=folder)), arguments.against.resolve())
-        for name in names:
-            for format in _formats(CASES[name], arguments.formats):
-                result = results[name, format] = _measure(CASES[name], format, ours, old)
-                print(f"{name}, {format}: {' | '.join(result.cells())}", file=sys.stderr)
-    return _tables(results)
+        old = against and Checkout(bench, Path(tempfile.mkdtemp(dir=folder)), against.resolve())
+        for name, format, posts in _chosen(bench):
+            try:
+                result = results[name, format] = _measure(CASES[name], format, posts, ours, old)
+            except subprocess.CalledProcessError as error:  # the other figures still count
+                cause = error.stderr.decode(errors="replace")[-500:].strip()
+                faults.append(f"FAILED: {name}, {format}: {cause}")
+                continue
+            print(f"{name}, {format}: {' | '.join(result.cells().values())}", file=sys.stderr)
+            if result.growth > MOST_GROWTH:
+                faults.append(f"TOO SLOW: {name}, {format} grows ×{result.growth:.1f}.")
+    return "\n\n".join([*_tables(results), *faults])
 
 
-def _formats(case: Case, chosen: str) -> list[str]:
-    """Return the formats to run: the case's own, or those of the chosen ones that it takes."""
-    if not chosen:
-        return list(case.formats)
-    files = WRITTEN if case.reads == "labeled" else READ if case.reads else USUAL
-    taken = [one for one in files if one != PYTHON or PYTHON in case.formats]
-    return [one for one in taken if chosen == "all" or one in chosen.split(",")]
-
-
-def _tables(results: dict[tuple[str, str], Result]) -> str:
-    """Return a table of JSONL in full, and one of the other formats in short."""
-    full = [[name, *one.cells()] for (name, format), one in results.items() if format == "jsonl"]
-    others = {key: one.summary() for key, one in results.items() if key[1] != "jsonl"}
-    formats = [format for format in READ if any(format == key[1] for key in others)]
-    short = [
-        [name, *(others.get((name, format), "") for format in formats)]
-        for name in dict.fromkeys(name for name, _ in others)
+def _tables(results: dict[tuple[str, str], Result]) -> Iterator[str]:
+    """Yield a table of the commands on JSONL and their functions, and one of the other formats."""
+    summaries = {key: result.summary() for key, result in results.items()}
+    names = list(dict.fromkeys(name for name, _ in results))
+    rows = [
+        {"Command": name, **result.cells(), "In Python": summaries.get((name, PYTHON), "")}
+        for name in names
+        for result in [results.get((name, "jsonl"))]
+        if result
     ]
-    tables = [(_HEADER, full), (["Command", *formats], short)]
-    return "\n\n".join(table(header, rows) for header, rows in tables if rows)
+    if rows:
+        titles = [title for title in rows[0] if any(row[title] for row in rows)]
+        yield table(titles, ([row[title] for title in titles] for row in rows))
+    shown = {(row["Command"], format) for row in rows for format in USUAL}
+    rest = [key for key in results if key not in shown]
+    if rest:
+        names, formats = (list(dict.fromkeys(part)) for part in zip(*rest, strict=True))
+        cells = ([one, *(summaries.get((name, one), "") for name in names)] for one in formats)
+        yield table(["Format", *names], cells)

@@ -66,8 +66,6 @@ def _polarity(row: dict) -> str | None:
 def peers(bench: Bench) -> str:
     """our models and the peers in turn, with their accuracy and a plot"""
     systems = bench.chosen(TITLES)
-    if strangers := set(systems) - set(TITLES):
-        sys.exit(f"--only takes {', '.join(TITLES)}, not {', '.join(strangers)}.")
     sizes = {name: max(bench.arguments.posts // _SAMPLED.get(name, 1), 100) for name in systems}
     accuracy = {name: _accuracy(bench, name) for name in systems}
     timings = bench.time({n: command(bench, n, bench.inputs.posts(sizes[n])) for n in systems})

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +20,7 @@ from speed_inputs import SENTICLI, Inputs
 Command = Sequence[object]
 
 RATES = ("Posts/s", "Range", "CPU µs/post", "Peak MB")
+_SAMPLE_SECONDS = 0.1  # between two looks at the memory
 
 
 @dataclass
@@ -39,7 +40,7 @@ class Timing:
         return statistics.median(self.cpus)
 
     def rates(self, posts: int) -> list[str]:
-        """The cells under RATES."""
+        """Return the cells under `RATES`."""
         spread = f"{posts / max(self.walls):,.0f}-{posts / min(self.walls):,.0f}"
         cpu = f"{self.cpu_seconds / posts * 1e6:,.1f}"
         return [f"{posts / self.seconds:,.0f}", spread, cpu, f"{self.megabytes:,.0f}"]
@@ -63,7 +64,7 @@ class Timing:
         self.cpus.append(sum(os.times()[2:4]) - sum(before[2:4]))
 
     def _watch(self, pid: int, ended: threading.Event) -> None:
-        while not ended.wait(0.1):
+        while not ended.wait(_SAMPLE_SECONDS):
             with suppress(psutil.Error):
                 parent = psutil.Process(pid)
                 family = [parent, *parent.children(recursive=True)]
@@ -76,8 +77,12 @@ class Bench:
     inputs: Inputs
     arguments: argparse.Namespace
 
-    def chosen(self, default: Iterable[str]) -> list[str]:
-        return self.arguments.only.split(",") if self.arguments.only else list(default)
+    def chosen(self, known: Collection[str], is_closed: bool = True) -> list[str]:
+        """Return the names of --only, or else all that are known."""
+        names = self.arguments.only.split(",") if self.arguments.only else list(known)
+        if is_closed and (strangers := set(names) - set(known)):
+            sys.exit(f"--only takes {', '.join(known)}, not {', '.join(strangers)}.")
+        return names
 
     def model(self, name: str = "") -> dict[str, str]:
         """Return the options that pick a model. "ucrnn" is `weibo` with all its attributes."""
@@ -92,7 +97,7 @@ class Bench:
         return [*SENTICLI, "label", source, "-o", self.output(), *flags, *options]
 
     def time(self, commands: dict[str, Command]) -> dict[str, Timing]:
-        """In turn, so that a slow minute of the machine falls on all of them alike."""
+        """Time commands in turn, so that a slow minute of the machine falls on all alike."""
         timings = {name: Timing() for name in commands}
         for _ in range(self.arguments.runs):
             for name, command in commands.items():
@@ -108,7 +113,7 @@ class Bench:
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
-    """Markdown, ready for the docs."""
+    """Return a Markdown table."""
     names = list(header)
     lines = [names, ["---", *["---:"] * (len(names) - 1)], *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
