@@ -32,6 +32,7 @@ from senticli.reporting.breakdown import Breakdown, GroupCounter
 from senticli.reporting.checking import Agreement
 from senticli.reporting.corrections import correct_groups
 from senticli.reporting.differences import judge
+from senticli.reporting.factors import Factor
 from senticli.reporting.labeled_posts import LabeledPosts
 from senticli.reporting.statistics import (
     UNITS,
@@ -132,17 +133,17 @@ def authors() -> None:
 
 
 def as_batch(labels: list[str], authors: list[str | None]) -> LabeledPosts:
-    """Return posts that have only a label and an author. A post's key is its position."""
+    """Return posts that have only a label and an author. A post's key and id are its position."""
     keys, posts = (
         np.arange(len(labels), dtype=np.uint64),
-        Posts([""] * len(labels), authors=authors),
+        Posts([""] * len(labels), ids=list(map(str, range(len(labels)))), authors=authors),
     )
-    return LabeledPosts(posts, keys, {"label": labels}, {"label": np.ones(len(labels))})
+    return LabeledPosts(posts, keys, {"label": Factor.of(labels)}, {"label": np.ones(len(labels))})
 
 
 def _counted(groups: list[Any], batch: LabeledPosts, classes: list[str]) -> Breakdown:
     counter = GroupCounter()
-    counter.add(groups, batch)
+    counter.add(Factor.of(groups), batch)
     return counter.breakdown({"label": classes})
 
 
@@ -189,15 +190,15 @@ def simulate_group_checks(
     shares = truths.shares("label", "post").share
     generator, results = np.random.default_rng(0), []
 
-    def grouper(batch: LabeledPosts) -> tuple[list[Any], range]:
-        return [groups[key] for key in batch.keys], range(len(batch))
+    def grouper(posts: Posts) -> Factor:
+        return Factor.of([groups[int(id or 0)] for id in posts.ids])
 
     for _ in range(draws):
         rows = np.sort(generator.choice(len(truth), coded, replace=False))
-        posts = list(map(labeled.post, rows))
+        posts = labeled.picked(rows.tolist())
         agreement = Agreement(classes, posts, truth[rows], guess[rows], guess[rows])
         sheet = true.where(np.isin(true.keys, rows))
-        alone = _counted(grouper(sheet)[0], sheet, classes).selected(raw.groups)
+        alone = _counted(grouper(sheet.posts).values(), sheet, classes).selected(raw.groups)
         _, lows, highs = alone.shares("label", "post")
         for row, one in correct_groups(raw, grouper, agreement, "label", classes, "post").items():
             _, low, high = one.shares

@@ -17,8 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from senticli.reporting.breakdown import batch_of
-from senticli.reporting.labeled_posts import LabeledPost
+from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
 from senticli.reporting.sample_texts import sample_texts
 from senticli.reporting.themes import find_themes
 from senticli.reporting.turns import Turn, TurnCounter
@@ -63,7 +62,7 @@ def labeled(text: str, emotion: str, time: Any = None, author: str | None = None
 
 def turns_of(posts: list[LabeledPost]) -> list[Turn]:
     counter = TurnCounter()
-    counter.add(batch_of(posts))
+    counter.add(LabeledPosts.of(posts))
     return counter.turns(TARGETS)
 
 

@@ -138,5 +138,6 @@ ModelSettings = Annotated[
 Yes = Annotated[bool, Option("Send an LLM more than 10,000 posts without asking.")]
 Device = Annotated[str, Option("Where the network runs.", "cpu|cuda")]
 Seed = Annotated[int, Option("Seed of all random choices.", "N", least=0)]
+ReadingWorkers = Annotated[int | None, Option("Processes; up to 3 if unset.", "N", least=1)]
 WorkerCount = Annotated[int | None, Option("Processes; one a core if unset.", "N", least=1)]
 Force = Annotated[bool, Option("Replace an existing output.")]

@@ -25,6 +25,7 @@ class Task(NamedTuple):
     call: Callable[[Any], Any]  # is given the `Shared`
     users: Any
     tag: Any  # stays here, and comes back beside the result
+    is_light: bool = False  # so little work that it is no reason to start workers
 
 
 class Pool(Protocol):
@@ -53,12 +54,13 @@ class Workers:
         count: int | None,
         worth: int,
         connect: Callable[[Any], Pool] | None = None,
+        most: int | None = None,
     ) -> None:
-        """Without a `count`, there is a worker a core if there are at least `worth` tasks.
+        """Without a `count`, start a worker a core, up to `most`, for `worth` tasks or more.
 
         Fewer are done here before workers would be up. `connect` makes another kind of pool.
         """
-        self._shared, self._count, self._connect = shared, count, connect
+        self._shared, self._count, self._connect, self._most = shared, count, connect, most
         self._worth = _WORTH_ASKED_WORKERS if count else worth
         self._pool: Pool | None = None
 
@@ -94,9 +96,11 @@ class Workers:
             return self._connect(shared)
         if self._count == 1 or len(ahead) < self._worth:
             return None
+        if not self._count and 2 * sum(task.is_light for task in ahead) > len(ahead):
+            return None
         from senticli.processes import Processes, cores
 
-        wanted = self._count or cores()
+        wanted = self._count or min(cores(), self._most or cores())
         ahead += islice(rest, max(wanted - len(ahead), 0))
         return Processes(min(wanted, len(ahead)), shared) if wanted > 1 else None
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from senticli.cli.console import out, plain, print_json, say, table
 from senticli.cli.options import Json, options_of
-from senticli.exports import Inspection, inspect_export, open_exports
+from senticli.exports import Inspection, inspect_exports, open_exports
 from senticli.model import SKIP_REASONS, Preparation
-from senticli.options import Target, input_files
+from senticli.options import ReadingWorkers, Target, input_files
 from senticli.posts import Posts
 from senticli.reading import read_options
 
@@ -20,13 +20,14 @@ def command(
     files: Annotated[list[Path], input_files("Exports or folders; - for a pipe.", "FILE...")],
     target: Target = (),
     as_json: Json = False,
+    workers: ReadingWorkers = None,
     **reading: Any,
 ) -> None:
     """Example: senticli inspect posts.csv --users users.csv"""
     labels = [item.rpartition("=")[2] for item in target]
     results: list[dict[str, object]] = []
-    for export in open_exports(files, read_options(command, reading), say):
-        found = inspect_export(export, labels)
+    exports = open_exports(files, read_options(command, reading), say)
+    for found in inspect_exports(exports, labels, workers):
         posts = _as_a_model_sees(found.first)
         if not as_json:
             out.line(1 if results else 0)

@@ -1,7 +1,7 @@
 """What an export holds, as the reader understands it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,10 +13,13 @@ from senticli.errors import unknown
 from senticli.exports.columns import find_column
 from senticli.exports.export import Export
 from senticli.exports.notes import UNPARSED, Notes
-from senticli.exports.tables import PostTable, iter_tables
+from senticli.exports.tables import PostTable, file_notes, table_tasks, table_workers
+from senticli.keys import keys_of
 from senticli.posts import ATTRIBUTES, Posts
+from senticli.workers import Shared, Workers
 
 _EXAMPLES = 3
+_FIRST_POSTS = 5
 _MOST_CLASSES = 30  # a column with more values than this holds no classes
 
 
@@ -28,6 +31,13 @@ class FieldStats:
     filled: int = 0
     unparsed: int = 0
     unparsed_examples: list[str] = field(default_factory=list)
+
+    def add(self, later: "FieldStats") -> None:
+        """Add the figures of later records."""
+        self.filled += later.filled
+        self.unparsed += later.unparsed
+        distinct = dict.fromkeys([*self.unparsed_examples, *later.unparsed_examples])
+        self.unparsed_examples = list(distinct)[:_EXAMPLES]
 
 
 @dataclass
@@ -49,8 +59,28 @@ class Inspection:
     first: Posts = field(default_factory=lambda: Posts([]))
 
 
-def inspect_export(export: Export, labels: Sequence[str] = (), shown: int = 5) -> Inspection:
-    """Read the whole export. `labels` are columns of classes, if not those with the usual names."""
+@dataclass
+class _BlockFacts:
+    """What one block adds to an inspection."""
+
+    fields: dict[str, FieldStats]
+    ids: np.ndarray  # hashes
+    texts: np.ndarray
+    classes: dict[str, Counter[str]]
+    first: Posts
+    notes: Notes
+
+
+def inspect_exports(
+    exports: Iterable[Export], labels: Sequence[str] = (), workers: int | None = None
+) -> Iterator[Inspection]:
+    """Read each export whole. `labels` are columns of classes, if not those of the usual names."""
+    with table_workers(Shared(), workers) as pool:
+        for export in exports:
+            yield _inspect(export, labels, pool)
+
+
+def _inspect(export: Export, labels: Sequence[str], workers: Workers) -> Inspection:
     reader = export.reader
     found = Inspection(
         export.name,
@@ -65,18 +95,18 @@ def inspect_export(export: Export, labels: Sequence[str] = (), shown: int = 5) -
             raise unknown("column", label, export.columns)
     labels = list(labels) or list(filter(column_names.is_label, export.columns))
     classes = {name: Counter[str]() for name in labels}
-    notes = Notes()
-    ids, texts = [], []
-    for table in iter_tables(export, columns=labels):
-        notes.add(table.notes)
-        _count_fields(table, found.fields)
-        ids.append(_hashes(table.posts.ids))
-        texts.append(_hashes(map(str.strip, table.posts.texts)))
-        for name, cells in table.columns.items():
+    notes = file_notes(export)
+    ids, texts = [keys_of([])], [keys_of([])]
+    for _, facts in workers.map(table_tasks(export, ATTRIBUTES, labels, _block_facts)):
+        notes.add(facts.notes)
+        for name, stats in facts.fields.items():
+            found.fields.setdefault(name, FieldStats(stats.column)).add(stats)
+        ids.append(facts.ids)
+        texts.append(facts.texts)
+        for name, counts in facts.classes.items():
             if len(classes[name]) <= _MOST_CLASSES:
-                classes[name].update(filter(None, map(label_text, cells)))
-        if not found.first:
-            found.first = table.posts.take(range(min(shown, len(table))))
+                classes[name].update(counts)
+        found.first = found.first or facts.first
     found.records, found.rejects = notes.counts["records"], notes.counts["rejects"]
     found.repeated_ids, found.repeated_texts = _repeats(ids), _repeats(texts)
     found.classes = {
@@ -90,32 +120,24 @@ def inspect_export(export: Export, labels: Sequence[str] = (), shown: int = 5) -
     return found
 
 
-def _count_fields(table: PostTable, fields: dict[str, FieldStats]) -> None:
-    texts = [text.strip() or None for text in table.posts.texts]
-    columns = {
-        "text": texts,
-        "id": table.posts.ids,
-        "thread": table.posts.threads,
-        "author": table.posts.authors,
-    } | table.posts.attributes
-    for name, column in table.mapping.items():
-        fields.setdefault(name, FieldStats(column))
+def _block_facts(table: PostTable, shared: Shared) -> _BlockFacts:
+    posts = table.posts
+    texts = [text.strip() or None for text in posts.texts]
+    own = {"text": texts, "id": posts.ids, "thread": posts.threads, "author": posts.authors}
+    columns = own | posts.attributes
+    fields = {name: FieldStats(column) for name, column in table.mapping.items()}
     for name in fields.keys() & columns.keys():
-        fields[name].filled += len(table) - columns[name].count(None)
+        fields[name].filled = len(table) - columns[name].count(None)
     for name in (*ATTRIBUTES, "birthday"):
-        if not (failed := table.notes.counts[UNPARSED + name]) or table.block is None:
-            continue
-        entry = fields["age" if name == "birthday" else name]
-        entry.unparsed += failed
-        if len(entry.unparsed_examples) < _EXAMPLES:
+        if (failed := table.notes.counts[UNPARSED + name]) and table.block is not None:
             cells = table.block.raw(name) or []
-            examples = map(cell_value, unparsed(name, cells, parse_cells(name, cells)))
-            distinct = dict.fromkeys([*entry.unparsed_examples, *examples])
-            entry.unparsed_examples = list(distinct)[:_EXAMPLES]
-
-
-def _hashes(values: Iterable[str | None]) -> np.ndarray:
-    return np.fromiter(map(hash, filter(None, values)), np.int64)
+            examples = list(map(cell_value, unparsed(name, cells, parse_cells(name, cells))))
+            fields["age" if name == "birthday" else name].add(FieldStats("", 0, failed, examples))
+    classes = {
+        name: Counter(filter(None, map(label_text, cells))) for name, cells in table.columns.items()
+    }
+    hashes = keys_of(filter(None, posts.ids)), keys_of(filter(None, texts))
+    return _BlockFacts(fields, *hashes, classes, posts[:_FIRST_POSTS], table.notes)
 
 
 def _repeats(hashes: list[np.ndarray]) -> int:

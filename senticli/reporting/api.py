@@ -18,7 +18,7 @@ from senticli.reading import read_options
 from senticli.reporting.by_group import ByGroup
 from senticli.reporting.checking import CodedSheet
 from senticli.reporting.copies import Copies
-from senticli.reporting.counting import Counts, PostCounter, select
+from senticli.reporting.counting import Counts, PostCounter
 from senticli.reporting.data_file import DataFile
 from senticli.reporting.findings import Analysis, Findings, gather
 from senticli.reporting.groupings import asked_groupings
@@ -38,6 +38,7 @@ from senticli.reporting.options import (
 )
 from senticli.reporting.over_time import OverTime
 from senticli.reporting.overview import Overview
+from senticli.reporting.selection import select
 from senticli.reporting.statistics import UNITS, Shares
 from senticli.reporting.themes import Themes
 from senticli.reporting.threads import Threads
@@ -104,6 +105,7 @@ def report(
     prefix: Prefix = None,
     model: UsedModel = None,
     seed: shared.Seed = 0,
+    workers: shared.ReadingWorkers = None,
     force: shared.Force = False,
     listener: Listener | None = None,
     **reading: Any,
@@ -117,7 +119,7 @@ def report(
         raise unknown("unit", unit, UNITS)
     source = LabeledFiles(labeled, read_options(report, reading), prefix, model)
     selection = select(since, until, dedupe, source.zone, match, exclude)
-    counter = PostCounter(source, selection, listener or Listener())
+    counter = PostCounter(source, selection, workers, listener or Listener())
     inputs = [*source.inputs, *input_paths(checked)]
     page_path = check_output(output, (".html", ".htm"), inputs, force) if output else None
     tables_path = check_output(tables, (".xlsx",), inputs, force) if tables else None

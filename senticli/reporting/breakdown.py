@@ -1,15 +1,15 @@
 """Posts counted by group, class and author."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from senticli.posts import Posts
-from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
-from senticli.reporting.ledger import ROW, Ledger
+from senticli.reporting.factors import Factor, Numbering
+from senticli.reporting.labeled_posts import LabeledPosts
+from senticli.reporting.ledger import Ledger
 from senticli.reporting.statistics import (
     AuthorSums,
     Estimate,
@@ -23,6 +23,7 @@ Targets = Mapping[str, Sequence[str]]
 #: With fewer authors, a share can be off by 17 points or more.
 SMALL = 30
 
+_ROW = np.dtype([("author", "u8"), ("group", "i4"), ("outcome", "i4")])
 _NO_GROUP = -1
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that each group shifts the keys differently
 
@@ -91,51 +92,30 @@ class Breakdown:
         return self.selected([self.groups[row] for row in order])
 
 
-class _Numbering(dict[Hashable, int]):
-    """Gives each new key the next number. None is no group."""
-
-    def __init__(self) -> None:
-        super().__init__({None: _NO_GROUP})
-        self.issued = 0
-
-    def __missing__(self, key: Hashable) -> int:
-        self[key] = self.issued
-        self.issued += 1
-        return self[key]
-
-    def of(self, keys: Sequence[Hashable]) -> np.ndarray:
-        return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
-
-
 class GroupCounter:
     """Counts posts by group, class and author, a batch at a time, in flat memory."""
 
     def __init__(self) -> None:
-        self._groups, self._outcomes = _Numbering(), _Numbering()
+        self._groups, self._outcomes = Numbering(), Numbering()
+        self._groups[None] = _NO_GROUP
         self._sizes = np.zeros(0, np.int64)  # by a group's number
-        self._ledger = Ledger()
+        self._ledger = Ledger(_ROW, "author")
         #: No group's count is lower than the truth by more than this.
         self.shortfall = 0
 
     def __len__(self) -> int:
         return len(self._groups) - 1
 
-    def add(
-        self, groups: Sequence[Hashable], batch: LabeledPosts, posts: Sequence[int] | None = None
-    ) -> None:
-        """Count a batch, given each post's group or None.
-
-        Where a post may be in several groups, `posts` says which one each of `groups` is about.
-        """
-        numbers = self._groups.of(groups)
+    def add(self, groups: Factor, batch: LabeledPosts) -> None:
+        """Count a batch, given its posts' groups. None is no group."""
+        numbers = self._groups.of(groups.levels)[groups.codes]
         kept = np.flatnonzero(numbers != _NO_GROUP)
         if not len(kept):
             return
-        at = kept if posts is None or posts == range(len(batch)) else np.array(posts)[kept]
-        outcomes, codes = batch.outcome_codes
-        rows = np.empty(len(kept), ROW)
+        at, outcomes = groups.rows[kept], batch.outcomes
+        rows = np.empty(len(kept), _ROW)
         rows["author"], rows["group"] = batch.author_keys[at], numbers[kept]
-        rows["outcome"] = self._outcomes.of(outcomes)[codes[at]]
+        rows["outcome"] = self._outcomes.of(outcomes.levels)[outcomes.codes[at]]
         self._ledger.add(rows)
         if self._groups.issued > len(self._sizes):
             self._sizes = np.pad(self._sizes, (0, self._groups.issued))
@@ -190,9 +170,8 @@ class GroupCounter:
 
     def _classes(self, targets: Targets) -> Iterator[np.ndarray]:
         """Yield, for each target, the class of each outcome's number."""
-        outcomes: list[Any] = [outcome for outcome in self._outcomes if outcome is not None]
         for position, names in enumerate(targets.values()):
-            yield np.array([names.index(outcome[position]) for outcome in outcomes], np.intp)
+            yield np.array([names.index(outcome[position]) for outcome in self._outcomes], np.intp)
 
 
 class _Cells:
@@ -228,21 +207,3 @@ class _Cells:
         asked = np.isin(self._authors, np.array(authors, np.uint64))
         columns = (self._groups, self._authors, self._posts)
         return zip(*(column[asked].tolist() for column in columns), strict=True)
-
-
-def batch_of(posts: Sequence[LabeledPost]) -> LabeledPosts:
-    """Return picked posts, of which there must be some, as a batch that can be counted."""
-    names = dict.fromkeys(name for post in posts for name in post.attributes)
-    targets = posts[0].labels
-    return LabeledPosts(
-        Posts(
-            [post.text for post in posts],
-            {name: [post.attributes.get(name) for post in posts] for name in names},
-            [post.id for post in posts],
-            [post.author for post in posts],
-            [post.thread for post in posts],
-        ),
-        np.array([post.key for post in posts], np.uint64),
-        {target: [post.labels[target] for post in posts] for target in targets},
-        {target: np.array([post.confidence[target] for post in posts]) for target in targets},
-    )

@@ -125,12 +125,12 @@ class ByGroup(Analysis):
         self._comparisons: list[Comparison] = []
         read = [one.attribute for parts in breakdowns for one in parts if one.attribute]
         self.attributes = [*read, NICKNAME]
+        self.derivations = [partial(grouped, parts) for parts in breakdowns]
 
     def add(self, batch: LabeledPosts) -> None:
         """Count a batch by every grouping, in bounded memory."""
-        for parts, counter in self._counters:
-            groups, posts = grouped(parts, batch)
-            counter.add(groups, batch, posts)
+        for (parts, counter), grouper in zip(self._counters, self.derivations, strict=True):
+            counter.add(batch.derived(grouper), batch)
             if len(counter) <= _MOST_GROUPS:
                 continue
             if parts != [HASHTAG]:

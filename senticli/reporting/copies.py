@@ -6,16 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from senticli.pages.elements import Section, Table, Text
+from senticli.posts import Posts
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.hashes import copy_hashes
 from senticli.reporting.keywords import quoted
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
-from senticli.reporting.ledger import ROW, Ledger
+from senticli.reporting.ledger import Ledger
 from senticli.reporting.privacy import NICKNAME, quotable
 from senticli.reporting.share_tables import marked_raw
-from senticli.reporting.steps import step_start
+from senticli.reporting.steps import slots, step_start
 from senticli.reporting.wording import Wording
 
+_ROW = np.dtype([("text", "u4"), ("author", "u4"), ("slot", "i4")])
 _FEWEST_COPIES = 5
 _SHORTEST = 6  # different letters; many people write 支持 or 哈哈哈 by themselves
 _MOST_LISTED = 8
@@ -38,34 +40,32 @@ class Copies(Analysis):
     """The texts with the most copies. Those that the sample holds are counted among all posts."""
 
     attributes = (NICKNAME,)
+    derivations = (copy_hashes, slots)
 
     def __init__(self) -> None:
-        self._ledger = Ledger()
+        self._ledger = Ledger(_ROW, "text")
 
     def add(self, batch: LabeledPosts) -> None:
         """Note each post's text, author and time."""
-        rows = np.empty(len(batch), ROW)
-        # A ledger keeps the rows of one `author` together, so the text goes there.
-        rows["author"], rows["group"] = batch.copy_hashes, batch.author_keys.astype(np.int32)
-        rows["outcome"] = [slot or 0 for slot in batch.slots]
+        rows = np.empty(len(batch), _ROW)
+        rows["text"], rows["slot"] = batch.derived(copy_hashes), batch.derived(slots)
+        rows["author"] = batch.author_keys.astype(np.uint32)
         self._ledger.add(rows)
 
     def finish(self, findings: Findings) -> None:
         """Find the much-copied texts, from the most copied down."""
-        hashes = copy_hashes([post.text for post in findings.sample])
+        hashes = copy_hashes(Posts([post.text for post in findings.sample]))
         examples = dict(zip(hashes.tolist(), findings.sample, strict=True))
         self._texts = []
         for part in self._ledger.parts():
-            rows = part[np.isin(part["author"], hashes)]
-            rows = rows[np.argsort(rows["author"])]
-            columns = np.unique(rows["author"], return_index=True, return_counts=True)
+            rows = part[np.isin(part["text"], hashes)]
+            rows = rows[np.argsort(rows["text"])]
+            columns = np.unique(rows["text"], return_index=True, return_counts=True)
             for key, start, size in zip(*(column.tolist() for column in columns), strict=True):
                 if size >= _FEWEST_COPIES and _is_telling(examples[key]):
                     own = rows[start : start + size]
-                    authors = len(np.unique(own["group"]))
-                    self._texts.append(
-                        CopiedText(examples[key], size, authors, _days(own["outcome"]))
-                    )
+                    authors = len(np.unique(own["author"]))
+                    self._texts.append(CopiedText(examples[key], size, authors, _days(own["slot"])))
         self._texts.sort(key=lambda text: (-text.posts, text.example.text))
 
     def section(self, findings: Findings, say: Wording) -> Section | None:
@@ -114,7 +114,7 @@ def _is_telling(post: LabeledPost) -> bool:
     return len(set(_NO_LETTER.sub("", quotable(post)))) >= _SHORTEST
 
 
-def _days(slots: np.ndarray) -> list[str]:
-    dated = slots[slots > 0]
+def _days(times: np.ndarray) -> list[str]:
+    dated = times[times > 0]
     ends = (dated.min(), dated.max()) if len(dated) else ()
     return sorted({f"{step_start(int(slot), 'day'):%Y-%m-%d}" for slot in ends})

@@ -1,18 +1,20 @@
 """The shares that people would find in each group, as estimated from its coded posts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from senticli.reporting.breakdown import Breakdown, GroupCounter, batch_of
+from senticli.posts import Posts
+from senticli.reporting.breakdown import Breakdown, GroupCounter
 from senticli.reporting.checking import Agreement
+from senticli.reporting.factors import Factor
 from senticli.reporting.labeled_posts import LabeledPosts
 from senticli.reporting.statistics import Estimate, Shares, corrected_estimate
 
-#: Gives the groups of a batch, and which post each one is about, as `GroupCounter.add` takes them.
-Grouper = Callable[[LabeledPosts], tuple[Sequence[Hashable], Sequence[int]]]
+#: Gives the groups of some posts, as `GroupCounter.add` takes them.
+Grouper = Callable[[Posts], Factor]
 
 #: A group with fewer coded posts is not corrected.
 ENOUGH_CODED = 30
@@ -36,14 +38,14 @@ def correct_groups(
     least: int = ENOUGH_CODED,
 ) -> dict[int, Correction]:
     """Return the corrections of the groups with `least` coded posts or more, by their rows."""
-    names = [classes[code] for code in agreement.codes]
-    batch = replace(batch_of(agreement.posts), labels={target: names})
-    groups, posts = grouper(batch)
+    names = Factor.of([classes[code] for code in agreement.codes])
+    batch = replace(LabeledPosts.of(agreement.posts), labels={target: names})
+    groups = grouper(batch.posts)
     members = defaultdict(list)
-    for group, post in zip(groups, posts, strict=True):
+    for group, post in zip(groups.values(), groups.rows.tolist(), strict=True):
         members[group].append(post)
     counter = GroupCounter()
-    counter.add(groups, batch, posts)
+    counter.add(groups, batch)
     coded = counter.breakdown({target: classes}, breakdown.groups)
 
     raw, totals = breakdown.estimate(target, unit), breakdown.weights(unit)

@@ -41,12 +41,12 @@ class DataFile(Analysis):
         }
         for target, labels in batch.labels.items():
             confidence = batch.confidence[target]
-            columns[PREFIX + target] = _guarded(labels)
+            columns[PREFIX + target] = labels.mapped(guard_formula).values()
             columns[PREFIX + target + CONFIDENCE] = np.where(np.isnan(confidence), None, confidence)  # type: ignore[call-overload]
         for name in ATTRIBUTES:
             columns.setdefault(name, posts.attribute(name))
         for grouping in self._groupings:
-            columns[grouping.name] = _guarded(grouping.of(batch))
+            columns[grouping.name] = _guarded(grouping.of(posts))
         if not self._started:
             self._writer.writerow(map(guard_formula, columns))
             self._started = True

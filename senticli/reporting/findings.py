@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,15 +11,19 @@ import numpy as np
 
 from senticli.errors import UsageError
 from senticli.pages.elements import Section
-from senticli.reporting.breakdown import Breakdown, GroupCounter, batch_of
+from senticli.posts import Posts
+from senticli.reporting.breakdown import Breakdown, GroupCounter
 from senticli.reporting.checking import Agreement, CodedSheet
 from senticli.reporting.corrections import ENOUGH_CODED, Correction, Grouper, correct_groups
-from senticli.reporting.counting import Counts, PostCounter, Selection
+from senticli.reporting.counting import Counts, PostCounter
+from senticli.reporting.factors import Factor
+from senticli.reporting.hashes import author_hashes
 from senticli.reporting.labeled_files import ModelRecord
-from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, Reservoir
+from senticli.reporting.labeled_posts import Derivation, LabeledPost, LabeledPosts, Reservoir
 from senticli.reporting.sample_texts import SampleText, sample_texts
+from senticli.reporting.selection import Selection
 from senticli.reporting.statistics import Shares
-from senticli.reporting.steps import step_start
+from senticli.reporting.steps import slots, step_start
 from senticli.reporting.turns import Turn, TurnCounter
 from senticli.reporting.wording import Wording
 
@@ -75,7 +80,9 @@ class Findings:
     def coded_authors(self) -> list[int]:
         """The keys of the authors whose `Breakdown.outputs` a correction needs."""
         coded = [post for agreement in self.agreements.values() for post in agreement.posts]
-        return batch_of(coded).author_keys.tolist() if coded and self.unit == "author" else []
+        return (
+            LabeledPosts.of(coded).author_keys.tolist() if coded and self.unit == "author" else []
+        )
 
     @property
     def used_attributes(self) -> list[str]:
@@ -120,8 +127,8 @@ class Findings:
         }
 
 
-def _as_one_group(batch: LabeledPosts) -> tuple[list[int], range]:
-    return [0] * len(batch), range(len(batch))
+def _as_one_group(posts: Posts) -> Factor:
+    return Factor.constant(0, len(posts))
 
 
 class Analysis(ABC):
@@ -131,6 +138,7 @@ class Analysis(ABC):
     """
 
     attributes: Sequence[str] = ()  # that it reads, besides the time
+    derivations: Sequence[Derivation] = ()  # that `add` asks a batch for; workers make them
 
     def add(self, batch: LabeledPosts) -> None:  # noqa: B027 (`Findings` is enough for most)
         """Count a batch of posts."""
@@ -170,14 +178,22 @@ def gather(
     everything, hours, turns = GroupCounter(), GroupCounter(), TurnCounter()
     sample, random, anonymous = Reservoir(_SAMPLE), np.random.default_rng(seed), 0
     attributes = [name for analysis in analyses for name in analysis.attributes]
-    for batch in counter.batches(attributes, sheet.find if sheet else None):
-        everything.add([0] * len(batch), batch)
-        hours.add(batch.slots, batch)
-        turns.add(batch)
-        anonymous += batch.posts.authors.count(None)
-        sample.offer(batch, random.random(len(batch)))
-        for analysis in analyses:
-            analysis.add(batch)
+    derivations = [author_hashes, slots, *turns.derivations]
+    derivations += [derive for analysis in analyses for derive in analysis.derivations]
+    with closing(counter.distinct_posts(attributes, list(dict.fromkeys(derivations)))) as blocks:
+        for distinct in blocks:
+            if sheet:
+                sheet.find(distinct)
+            if not distinct.counted.any():
+                continue
+            batch = distinct.batch.where(distinct.counted)
+            everything.add(_as_one_group(batch.posts), batch)
+            hours.add(batch.hours, batch)
+            turns.add(batch)
+            anonymous += batch.posts.authors.count(None)
+            sample.offer(batch, random.random(len(batch)))
+            for analysis in analyses:
+                analysis.add(batch)
 
     posts = sample.posts()
     findings = Findings(

@@ -1,20 +1,21 @@
 """The ways to put posts in groups, and the ones that --by names."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from senticli.attributes import COUNTS, age_band, brand, count_band, follower_band, province
 from senticli.cells import Memo
 from senticli.errors import UsageError
 from senticli.options import split_names
-from senticli.posts import ATTRIBUTES
+from senticli.posts import ATTRIBUTES, Posts
+from senticli.reporting.factors import Factor
 from senticli.reporting.labeled_files import LabeledFiles
-from senticli.reporting.labeled_posts import LabeledPosts
 from senticli.reporting.privacy import NICKNAME, is_personal
-from senticli.reporting.steps import STEPS, step_start
+from senticli.reporting.steps import STEPS, slots, step_start
 from senticli.text import masked, without_names
 
 ELSEWHERE, OTHER_DEVICE = "other or overseas", "other device"
@@ -32,7 +33,7 @@ class Grouping:
 
     name: str
     attribute: str | None  # what it is made from, if not the text
-    of: Callable[[LabeledPosts], Sequence[Any]]  # each post's group, or None
+    of: Callable[[Posts], Sequence[Any]]  # each post's group, or None
     order: tuple[str, ...] = ()  # of the groups, where they have one
 
     @property
@@ -48,47 +49,62 @@ class Grouping:
 def _by(
     name: str, attribute: str, group: Callable[[Any], Any], order: Sequence[str] = ()
 ) -> Grouping:
-    memo = Memo(lambda value: None if value is None else group(value))
+    memo = Memo(partial(_unless_missing, group))
+    return Grouping(name, attribute, partial(_of_attribute, attribute, memo), tuple(order))
 
-    def groups(batch: LabeledPosts) -> list[Any]:
-        values = batch.posts.attribute(attribute)
-        # Calling the memo checks each value's type, which an attribute's can be spared.
-        return list(map(memo.__getitem__, values)) if attribute in ATTRIBUTES else memo(values)
 
-    return Grouping(name, attribute, groups, tuple(order))
+def _unless_missing(group: Callable[[Any], Any], value: Any) -> Any:
+    return None if value is None else group(value)
+
+
+def _of_attribute(attribute: str, memo: Memo, posts: Posts) -> list[Any]:
+    values = posts.attribute(attribute)
+    # Calling the memo checks each value's type, which an attribute's can be spared.
+    return list(map(memo.__getitem__, values)) if attribute in ATTRIBUTES else memo(values)
+
+
+def _province(region: str) -> str:
+    return province(region) or ELSEWHERE
+
+
+def _brand(device: str) -> str:
+    """Return only the brand: people put their own names in a device's name."""
+    return brand(device) or OTHER_DEVICE
 
 
 def _as_shown(value: Any) -> str | None:
     return masked(str(value)) or None
 
 
-def _period(step: str, slot: int | None) -> str | None:
-    start = slot and step_start(slot, step)
+def _period(step: str, slot: int) -> str | None:
+    start = step_start(slot, step) if slot else None
     return start.strftime(STEPS[step].format) if start else None
 
 
 def _by_time(name: str, step: str) -> Grouping:
-    memo = Memo(partial(_period, step))
-    return Grouping(name, "time", lambda batch: memo(batch.slots))
+    return Grouping(name, "time", partial(_of_time, Memo(partial(_period, step))))
 
 
-def hashtags(batch: LabeledPosts) -> list[Collection[str]]:
+def _of_time(memo: Memo, posts: Posts) -> list[str | None]:
+    return memo(slots(posts).tolist())
+
+
+def hashtags(posts: Posts) -> list[Sequence[str]]:
     """Return each post's hashtags, without its author's name. Mask one before it is shown."""
-    posts = batch.posts
     signed = zip(posts.texts, posts.attribute(NICKNAME), posts.authors, strict=True)
     return [_hashtags(text, name, author) if "#" in text else () for text, name, author in signed]
 
 
-def _hashtags(text: str, nickname: str | None, author: str | None) -> set[str]:
-    tags = set()
+def _hashtags(text: str, nickname: str | None, author: str | None) -> list[str]:
+    tags = []
     for closed, bare in _HASHTAG.findall(text):
         tag = closed or bare
         if "[" in tag:
             tag = _TOPIC_MARK.sub("", tag)
         if (nickname and nickname in tag) or (author and author in tag):
             tag = without_names(tag, (nickname, author))
-        if tag:
-            tags.add(f"#{tag.lower()}#")
+        if tag and (tag := f"#{tag.lower()}#") not in tags:
+            tags.append(tag)
     return tags
 
 
@@ -101,11 +117,10 @@ GROUPINGS: dict[str, Grouping] = {
         *(_by(name, name, count_band, count_band.names) for name in COUNTS),
         *(_by_time(step, step) for step in STEPS),
         _by_time("time", "day"),
-        _by("province", "location", lambda region: province(region) or ELSEWHERE),
+        _by("province", "location", _province),
         _by("gender", "gender", str, ("female", "male")),
         _by("age", "age", age_band, age_band.names),
-        # People put their own names in a device's name, so only the brand is shown.
-        _by("device", "device", lambda device: brand(device) or OTHER_DEVICE),
+        _by("device", "device", _brand),
         _by("followers", "followers", follower_band, follower_band.names),
         HASHTAG,
     )
@@ -152,22 +167,17 @@ def _named(name: str, labeled: LabeledFiles) -> Grouping:
     return _by(column, column, _as_shown)
 
 
-def grouped(parts: Sequence[Grouping], batch: LabeledPosts) -> tuple[Sequence[Any], Sequence[int]]:
-    """Return the groups of a batch, and which post each is about: a post may have many hashtags.
-
-    The group of a pair is a tuple.
-    """
-    columns = [part.of(batch) for part in parts]
-    posts: Sequence[int] = range(len(batch))
+def grouped(parts: Sequence[Grouping], posts: Posts) -> Factor:
+    """Return the groups of some posts. That of a pair is a tuple. A post may have many hashtags."""
+    columns, rows = [part.of(posts) for part in parts], None
     if HASHTAG in parts:
         tags = columns[parts.index(HASHTAG)]
-        posts = [row for row, found in enumerate(tags) for _ in found]
+        rows = [row for row, found in enumerate(tags) if found for _ in found]
         columns = [
-            [tag for found in tags for tag in found]
-            if column is tags
-            else [column[row] for row in posts]
+            list(chain.from_iterable(tags)) if column is tags else [column[row] for row in rows]
             for column in columns
         ]
     if len(columns) == 1:
-        return columns[0], posts
-    return [None if None in group else group for group in zip(*columns, strict=True)], posts
+        return Factor.of(columns[0], rows)
+    pairs = Factor.of(list(zip(*columns, strict=True)), rows)
+    return pairs.mapped(lambda pair: None if None in pair else pair)

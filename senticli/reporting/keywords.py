@@ -13,7 +13,7 @@ import numpy as np
 from senticli.pages import looks
 from senticli.pages.elements import Element, Grid, Quotes, Section, Table, Text
 from senticli.reporting.findings import Analysis, Findings
-from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, Reservoir
+from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, Reservoir, repost_counts
 from senticli.reporting.privacy import NICKNAME, quotable
 from senticli.reporting.sample_texts import QUOTABLE, SampleText, tally
 from senticli.reporting.wording import Wording
@@ -116,14 +116,15 @@ class WordsAndPosts(Analysis):
     """Each class's keywords and typical posts, from the sample, and the most-shared posts."""
 
     attributes = ("reposts", NICKNAME)
+    derivations = (repost_counts,)
 
     def __init__(self) -> None:
         self._most_shared = Reservoir(_MOST_SHARED)
 
     def add(self, batch: LabeledPosts) -> None:
         """Keep the most-shared posts so far."""
-        reposts = [count or -np.inf for count in batch.posts.attribute("reposts")]
-        self._most_shared.offer(batch, -np.array(reposts))
+        reposts = batch.derived(repost_counts)
+        self._most_shared.offer(batch, np.where(reposts, -reposts, np.inf))
 
     def section(self, findings: Findings, say: Wording) -> Section:
         """Return the keywords and typical posts of each target, and the most-shared posts."""

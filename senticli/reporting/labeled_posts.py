@@ -1,21 +1,22 @@
-"""Labeled posts on their way through a report: in batches, as a sample, and by their keys."""
+"""Labeled posts on their way through a report: in batches, one by one, and as a sample."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import blake2b
-from itertools import count
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeVar
 
 import numpy as np
 
-from senticli.cells import LONGEST
 from senticli.posts import Posts
-from senticli.reporting.hashes import copy_hashes
+from senticli.reporting.factors import Factor
+from senticli.reporting.hashes import author_hashes
 from senticli.reporting.steps import slots
 
-_MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=LONGEST, dtype=np.uint64)
+_Column = TypeVar("_Column", np.ndarray, Factor)
+
+#: Makes an array or a factor from posts, with no regard to other posts. It must pickle.
+Derivation = Callable[[Posts], Any]
 
 
 @dataclass(slots=True)
@@ -38,62 +39,94 @@ class LabeledPosts:
 
     posts: Posts
     keys: np.ndarray  # uint64; a post has the same key in any format, whatever its labels
-    labels: dict[str, list[str]]  # target -> each post's class
+    labels: dict[str, Factor]  # target -> each post's class
     confidence: dict[str, np.ndarray]  # NaN where the file gives none
+    columns: dict[Derivation, Any] = field(default_factory=dict)  # those derived so far
+
+    @classmethod
+    def of(cls, posts: Sequence[LabeledPost]) -> "LabeledPosts":
+        """Return picked posts, of which there must be some, as a batch that can be counted."""
+        names = dict.fromkeys(name for post in posts for name in post.attributes)
+        targets = posts[0].labels
+        return cls(
+            Posts(
+                [post.text for post in posts],
+                {name: [post.attributes.get(name) for post in posts] for name in names},
+                [post.id for post in posts],
+                [post.author for post in posts],
+                [post.thread for post in posts],
+            ),
+            np.array([post.key for post in posts], np.uint64),
+            {target: Factor.of([post.labels[target] for post in posts]) for target in targets},
+            {target: np.array([post.confidence[target] for post in posts]) for target in targets},
+        )
 
     def __len__(self) -> int:
         return len(self.keys)
 
+    def derived(self, derive: Callable[[Posts], _Column]) -> _Column:
+        """Return `derive(posts)`, which is worked out once, and perhaps was in a worker."""
+        if derive not in self.columns:
+            self.columns[derive] = derive(self.posts)
+        return self.columns[derive]
+
     @cached_property
-    def outcome_codes(self) -> tuple[list[tuple[str, ...]], np.ndarray]:
-        """The distinct outcomes (a class in every target), and each post's index among them."""
-        indices: dict[tuple[str, ...], int] = defaultdict(count().__next__)
-        outcomes = zip(*self.labels.values(), strict=True)
-        codes = np.fromiter(map(indices.__getitem__, outcomes), np.intp, len(self))
-        return list(indices), codes
+    def outcomes(self) -> Factor:
+        """Each post's outcome: its class in every target."""
+        return Factor.crossed(list(self.labels.values()))
 
     @cached_property
     def author_keys(self) -> np.ndarray:
         """A key for each post's author. A post without one is its own author."""
-        # A random linear hash of the characters: numpy takes a fifth of the time of `keys_of`.
-        names = np.array([author[:LONGEST] if author else "" for author in self.posts.authors], str)
-        characters = names.view(np.uint32).reshape(len(names), names.itemsize // 4)
-        return np.where(names == "", self.keys, characters @ _MULTIPLIERS[: characters.shape[1]])
+        hashes = self.derived(author_hashes)
+        return np.where(hashes == 0, self.keys, hashes)
 
     @cached_property
-    def copy_hashes(self) -> np.ndarray:
-        """A hash of each post's text, which its copies share."""
-        return copy_hashes(self.posts.texts)
-
-    @cached_property
-    def slots(self) -> list[int | None]:
-        """Each post's slot in time."""
-        return slots(self.posts.attribute("time"))
+    def hours(self) -> Factor:
+        """Each post's slot in time, or None."""
+        levels, codes = np.unique(self.derived(slots), return_inverse=True)
+        return Factor([slot or None for slot in levels.tolist()], codes)
 
     def where(self, kept: np.ndarray) -> "LabeledPosts":
         """Return the posts for which `kept` is true."""
         if kept.all():
             return self
-        rows = np.flatnonzero(kept).tolist()
+        columns = (self.labels, self.confidence, self.columns)
         return LabeledPosts(
-            self.posts.take(rows),
+            self.posts.take(np.flatnonzero(kept).tolist()),
             self.keys[kept],
-            {target: [labels[row] for row in rows] for target, labels in self.labels.items()},
-            {target: values[kept] for target, values in self.confidence.items()},
+            *({name: column[kept] for name, column in some.items()} for some in columns),  # type: ignore[arg-type]
         )
 
-    def post(self, row: int) -> LabeledPost:
-        """Return one post by itself."""
-        return LabeledPost(
-            int(self.keys[row]),
-            self.posts.texts[row],
-            self.posts.ids[row],
-            self.posts.authors[row],
-            {name: values[row] for name, values in self.posts.attributes.items()},
-            {target: labels[row] for target, labels in self.labels.items()},
-            {target: float(values[row]) for target, values in self.confidence.items()},
-            self.posts.threads[row],
+    def picked(self, rows: Sequence[int]) -> list[LabeledPost]:
+        """Return the posts at some positions, each by itself."""
+        posts = self.posts.take(rows)
+
+        def by_post(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+            dicts: list[dict[str, Any]] = [{} for _ in rows]
+            for name, column in columns.items():
+                for values, value in zip(dicts, column, strict=True):
+                    values[name] = value
+            return dicts
+
+        return list(
+            map(
+                LabeledPost,
+                self.keys[rows].tolist(),
+                posts.texts,
+                posts.ids,
+                posts.authors,
+                by_post(posts.attributes),
+                by_post({target: one.values(rows) for target, one in self.labels.items()}),
+                by_post({target: one[rows].tolist() for target, one in self.confidence.items()}),
+                posts.threads,
+            )
         )
+
+
+def repost_counts(posts: Posts) -> np.ndarray:
+    """Return each post's reposts, and 0 where they are missing."""
+    return np.array([count or 0 for count in posts.attribute("reposts")], np.int64)
 
 
 class Reservoir:
@@ -108,7 +141,7 @@ class Reservoir:
         """Take in the posts of a batch that score low enough."""
         rows = np.flatnonzero(scores < self._bar)
         rows = rows[np.argsort(scores[rows], kind="stable")[: self._size]]
-        self._kept += zip(scores[rows].tolist(), map(batch.post, rows.tolist()), strict=True)
+        self._kept += zip(scores[rows].tolist(), batch.picked(rows.tolist()), strict=True)
         if len(self._kept) > 1.25 * self._size:
             self._trim()
             self._bar = self._kept[-1][0]
@@ -119,42 +152,5 @@ class Reservoir:
         return [post for _, post in self._kept]
 
     def _trim(self) -> None:
-        self._kept.sort(key=lambda entry: entry[0])
+        self._kept.sort(key=itemgetter(0))
         del self._kept[self._size :]
-
-
-def keys_of(descriptions: Iterable[str]) -> np.ndarray:
-    """Return a 64-bit hash of each string. Among ten million, two clash once in 400,000 runs."""
-    digests = [
-        blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
-        for text in descriptions
-    ]
-    return np.frombuffer(b"".join(digests), "<u8")
-
-
-class KeySet:
-    """A set of keys in sorted runs. Python's own would take eight times the memory."""
-
-    def __init__(self) -> None:
-        self._runs: list[np.ndarray] = []
-
-    def holds(self, keys: np.ndarray) -> np.ndarray:
-        """Return which keys are in the set."""
-        found = np.zeros(len(keys), bool)
-        for run in self._runs:
-            found |= run.take(np.searchsorted(run, keys), mode="clip") == keys
-        return found
-
-    def add(self, keys: np.ndarray) -> np.ndarray:
-        """Add keys, and return which of them occur here for the first time."""
-        fresh, rows = np.unique(keys, return_index=True)
-        absent = ~self.holds(fresh)
-        fresh, rows = fresh[absent], rows[absent]
-        while self._runs and len(self._runs[-1]) <= 2 * len(fresh):
-            fresh = np.concatenate([self._runs.pop(), fresh])
-            fresh.sort(kind="stable")  # quick on two sorted halves
-        if len(fresh):
-            self._runs.append(fresh)
-        first = np.zeros(len(keys), bool)
-        first[rows] = True
-        return first

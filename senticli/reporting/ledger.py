@@ -1,4 +1,4 @@
-"""Rows of integers, read back in parts that each hold all the rows of their authors."""
+"""Rows of integers, read back in parts that each hold all the rows of their keys."""
 
 import tempfile
 import weakref
@@ -8,17 +8,17 @@ from typing import IO
 
 import numpy as np
 
-ROW = np.dtype([("author", "u8"), ("group", "i4"), ("outcome", "i4")])
-
-_BUCKETS = 256  # of authors, by the lowest byte of their keys
+_BUCKETS = 256  # by the lowest byte of a key
 _MOST_ROWS = 200_000  # in memory, and about as many in a part
 
 
 class Ledger:
     """Keeps the latest rows in memory and the others in a temporary file, sorted by bucket."""
 
-    def __init__(self) -> None:
-        self._waiting = [np.empty(0, ROW)]
+    def __init__(self, row: np.dtype, key: str) -> None:
+        """`key` is the field of `row` whose equal values stay together. It must be a hash."""
+        self._row, self._key = row, key
+        self._waiting = [np.empty(0, row)]
         self._waiting_rows = 0
         self._runs: list[np.ndarray] = []  # where each bucket of a written run starts, in bytes
 
@@ -30,7 +30,7 @@ class Ledger:
             self._write()
 
     def parts(self) -> Iterator[np.ndarray]:
-        """Yield every row once. No author is in two parts."""
+        """Yield every row once. No key is in two parts."""
         if not self._runs:
             yield np.concatenate(self._waiting)
             return
@@ -42,19 +42,24 @@ class Ledger:
             for starts in self._runs:
                 self._file.seek(starts[first])
                 pieces.append(self._file.read(starts[last] - starts[first]))
-            yield np.frombuffer(b"".join(pieces), ROW)
+            yield np.frombuffer(b"".join(pieces), self._row)
 
     @cached_property
     def _file(self) -> IO[bytes]:
-        file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the ledger)
-        weakref.finalize(self, file.close)
-        return file
+        return temporary_file(self)
 
     def _write(self) -> None:
         rows = np.concatenate(self._waiting)
-        buckets = rows["author"].astype(np.uint8)
+        buckets = rows[self._key].astype(np.uint8)
         ends = np.cumsum(np.bincount(buckets, minlength=_BUCKETS))
         start = self._file.seek(0, 2)
         self._file.write(rows.take(np.argsort(buckets, kind="stable")).data)
-        self._runs.append(start + ROW.itemsize * np.append(0, ends))
+        self._runs.append(start + self._row.itemsize * np.append(0, ends))
         self._waiting, self._waiting_rows = [], 0
+
+
+def temporary_file(owner: object) -> IO[bytes]:
+    """Return a temporary file that lasts as long as its owner."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    weakref.finalize(owner, file.close)
+    return file

@@ -82,7 +82,7 @@ class RowFinder:
                 if row.key == key or _alike(row.text, posts.texts[index]):
                     place = int(places[index]) if drawable[index] else None
                     selected = bool(distinct.selected[index])
-                    self._matches[at] = _Match(rank, batch.post(index), selected, place)
+                    self._matches[at] = _Match(rank, batch.picked([index])[0], selected, place)
 
     def posts(self, counter: PostCounter) -> dict[int, LabeledPost]:
         """Return the post of each row that the report is about, by row number, or refuse the sheet.

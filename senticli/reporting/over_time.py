@@ -12,9 +12,10 @@ from senticli.errors import unknown
 from senticli.pages import figures, looks
 from senticli.pages.elements import Chart, Element, Figure, Grid, Quotes, Section, Text
 from senticli.reporting.breakdown import SMALL
+from senticli.reporting.change_points import LEAST_CHANGE
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.keywords import quoted
-from senticli.reporting.labeled_posts import LabeledPosts
+from senticli.reporting.labeled_posts import LabeledPosts, repost_counts
 from senticli.reporting.phases import MostShared, Phase, Phases
 from senticli.reporting.privacy import NICKNAME
 from senticli.reporting.share_tables import (
@@ -28,7 +29,7 @@ from senticli.reporting.share_tables import (
 )
 from senticli.reporting.steps import STEPS
 from senticli.reporting.timeline import Timeline, build_timeline
-from senticli.reporting.turns import LEAST_CHANGE, SHORTEST_PHASE, Turn
+from senticli.reporting.turns import SHORTEST_PHASE, Turn
 from senticli.reporting.wording import Wording
 
 _FEWEST_SMOOTHED = 14  # steps
@@ -44,6 +45,7 @@ class OverTime(Analysis):
     """Counts and shares by `step`, or by one that fits the posts, and by phase."""
 
     attributes = ("reposts", NICKNAME)
+    derivations = (repost_counts,)
 
     def __init__(self, step: str | None) -> None:
         if step is not None and step not in STEPS:

@@ -5,12 +5,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from senticli.reporting.breakdown import batch_of
+import numpy as np
+
+from senticli.posts import Posts
+from senticli.reporting.factors import Factor
 from senticli.reporting.findings import Findings
 from senticli.reporting.groupings import HASHTAG, hashtags
 from senticli.reporting.keywords import contrast, distinctive
-from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
-from senticli.reporting.steps import STEPS, slots, step_start
+from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts, repost_counts
+from senticli.reporting.steps import STEPS, slot_of, slots, step_start
 from senticli.reporting.turns import Turn
 
 _MOST_WORDS, _MOST_HASHTAGS, _MOST_POSTS = 8, 3, 2
@@ -25,13 +28,17 @@ class MostShared:
 
     def add(self, batch: LabeledPosts) -> None:
         """Keep the posts of a batch that were shared more than those of their hour so far."""
-        bars = self._bars
-        pairs = zip(batch.slots, batch.posts.attribute("reposts"), strict=True)
-        for row, (slot, reposts) in enumerate(pairs):
-            if reposts and slot and reposts > bars[slot]:
-                kept = self.by_slot[slot] = _most_shared([*self.by_slot[slot], batch.post(row)])
-                if len(kept) == _MOST_POSTS:
-                    bars[slot] = kept[-1].attributes["reposts"]
+        reposts, groups = batch.derived(repost_counts), batch.hours
+        bars = groups.spread(map(self._bars.__getitem__, groups.levels))
+        rows = np.flatnonzero((reposts > bars) & (batch.derived(slots) > 0))
+        # Only the best few of each hour can stay.
+        rows = rows[np.lexsort((-reposts[rows], groups.codes[rows]))]
+        codes = groups.codes[rows]
+        rows = rows[np.arange(len(rows)) - codes.searchsorted(codes) < _MOST_POSTS]
+        for slot, post in zip(groups.values(rows), batch.picked(rows.tolist()), strict=True):
+            kept = self.by_slot[slot] = _most_shared([*self.by_slot[slot], post])
+            if len(kept) == _MOST_POSTS:
+                self._bars[slot] = kept[-1].attributes["reposts"]
 
 
 def _most_shared(posts: list[LabeledPost]) -> list[LabeledPost]:
@@ -90,19 +97,19 @@ class Phases:
         return bisect_right([turn.time for turn in self._turns], start) if start else None
 
     def _of_post(self, post: LabeledPost) -> int | None:
-        return self._of_slot(slots([post.attributes.get("time")])[0])
+        return self._of_slot(slot_of(post.attributes.get("time")))
 
-    def _grouped(self, batch: LabeledPosts) -> tuple[list[int | None], range]:
-        return list(map(self._of_slot, batch.slots)), range(len(batch))
+    def _grouped(self, posts: Posts) -> Factor:
+        return Factor.of(list(map(self._of_slot, slots(posts).tolist())))
 
     def _hashtags(self, sample: list[LabeledPost]) -> dict[int | None, list[str]]:
         """Return the hashtags that set each phase apart. A copied text counts once."""
-        batch = batch_of(list({post.text: post for post in sample}.values()))
+        posts = LabeledPosts.of(list({post.text: post for post in sample}.values())).posts
         members = defaultdict(list)
-        for slot, tags in zip(batch.slots, hashtags(batch), strict=True):
-            members[self._of_slot(slot)].append(set(tags))
+        for number, tags in zip(self._grouped(posts).values(), hashtags(posts), strict=True):
+            members[number].append(set(tags))
         members.pop(None, None)
-        everywhere = [tags for posts in members.values() for tags in posts]
+        everywhere = [tags for inside in members.values() for tags in inside]
         found: dict[int | None, list[str]] = defaultdict(list)
         for number, inside in members.items():
             best = distinctive(inside, everywhere)[:_MOST_HASHTAGS]

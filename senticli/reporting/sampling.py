@@ -1,5 +1,6 @@
 """`senticli.sample`: posts drawn at random, for people to code."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,13 +12,14 @@ from senticli.codebook import Codebook, builtin_codebook, read_codebook
 from senticli.errors import SenticliError, UsageError, unknown
 from senticli.exports import input_paths
 from senticli.files import check_output, write_atomically
+from senticli.keys import keys_of
 from senticli.options import Names, Option, PathName
 from senticli.posts import ATTRIBUTES
 from senticli.progress import Listener
 from senticli.reading import read_options
-from senticli.reporting.counting import Counts, PostCounter, select
+from senticli.reporting.counting import Counts, PostCounter
 from senticli.reporting.labeled_files import LabeledFiles
-from senticli.reporting.labeled_posts import LabeledPost, Reservoir, keys_of
+from senticli.reporting.labeled_posts import LabeledPost, Reservoir
 from senticli.reporting.options import (
     Dedupe,
     Exclude,
@@ -28,8 +30,10 @@ from senticli.reporting.options import (
     Until,
     UsedModel,
 )
+from senticli.reporting.selection import select
 from senticli.reporting.sheet import OWN_COLUMNS, Draw, sheet_bytes
 from senticli.reporting.wording import Wording
+from senticli.workers import rare_collections
 
 MOST_DRAWN = 100_000
 
@@ -64,6 +68,7 @@ def sample(
     prefix: Prefix = None,
     model: UsedModel = None,
     seed: shared.Seed = 0,
+    workers: shared.ReadingWorkers = None,
     force: shared.Force = False,
     listener: Listener | None = None,
     **reading: Any,
@@ -79,7 +84,7 @@ def sample(
     options = read_options(sample, reading)
     source = LabeledFiles(labeled, options, prefix, model, "ignored" if given else "optional")
     selection = select(since, until, dedupe, source.zone, match, exclude)
-    counter = PostCounter(source, selection, listener or Listener())
+    counter = PostCounter(source, selection, workers, listener or Listener())
     path = check_output(output, (".xlsx",), [*source.inputs, *input_paths(codebook)], force)
     of_models = (model.codebook for model in source.models if model.codebook)
     book = given or next(of_models, builtin_codebook(lang))
@@ -110,7 +115,9 @@ def _draw(counter: PostCounter, count: int, seed: int) -> list[LabeledPost]:
     fingerprints = keys_of(model.fingerprint for model in models).tolist()
     random, drawn = np.random.default_rng([seed, *fingerprints]), Reservoir(count)
     attributes = [*ATTRIBUTES, *(name for model in models for name in model.attributes)]
-    for distinct in counter.distinct_posts(attributes):
-        batch = distinct.batch.where(distinct.selected)
-        drawn.offer(batch, random.random(len(batch)))
+    with rare_collections(), closing(counter.distinct_posts(attributes)) as blocks:
+        for distinct in blocks:
+            scores = np.full(len(distinct.batch), np.inf)
+            scores[distinct.selected] = random.random(distinct.selected.sum())
+            drawn.offer(distinct.batch, scores)
     return drawn.posts()

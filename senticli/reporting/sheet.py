@@ -15,8 +15,10 @@ from xlsxwriter.worksheet import Worksheet
 from senticli.codebook import HEADERS, Codebook, Row
 from senticli.datasets import DRAW, KEY, find_class
 from senticli.errors import SenticliError
-from senticli.reporting.counting import PostCounter, Selection
-from senticli.reporting.labeled_posts import LabeledPost, keys_of
+from senticli.keys import keys_of
+from senticli.reporting.counting import PostCounter
+from senticli.reporting.labeled_posts import LabeledPost
+from senticli.reporting.selection import Selection
 from senticli.reporting.wording import LANGUAGES, Wording
 from senticli.reporting.workbooks import new_workbook, write_row
 

@@ -1,8 +1,15 @@
 """The steps that time is counted in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+
+import numpy as np
+
+from senticli.posts import Posts
+
+#: The share of the posts, at either end, that don't stretch a span of time.
+_STRAYS = 0.01
 
 
 @dataclass(frozen=True)
@@ -33,9 +40,14 @@ STEPS = {
 _NO_HOUR = 24
 
 
-def slots(times: list[date | None]) -> list[int | None]:
-    """Return each time's hour as a number, which is far quicker to count than a datetime."""
-    return [t.toordinal() * 25 + getattr(t, "hour", _NO_HOUR) if t else None for t in times]
+def slot_of(time: date | None) -> int | None:
+    """Return a time's hour as a number, which is far quicker to count than a datetime."""
+    return time.toordinal() * 25 + getattr(time, "hour", _NO_HOUR) if time else None
+
+
+def slots(posts: Posts) -> np.ndarray:
+    """Return each post's slot, and 0 for a post without a time."""
+    return np.array([slot_of(time) or 0 for time in posts.attribute("time")], np.int32)
 
 
 def has_hour(slot: int) -> bool:
@@ -48,3 +60,24 @@ def step_start(slot: int, step: str) -> datetime | None:
     if step == "hour" and not has_hour(slot):
         return None
     return STEPS[step].start(datetime.fromordinal(slot // 25).replace(hour=slot % 25 % _NO_HOUR))
+
+
+def bulk(sizes: Mapping[int, int]) -> tuple[int, int]:
+    """Return the first and last slot but for the strays, given the number of posts in each."""
+    present = sorted(sizes)
+    reach = np.cumsum([sizes[slot] for slot in present]) / sum(sizes.values())
+    first, last = reach.searchsorted([_STRAYS, 1 - _STRAYS])
+    return present[first], present[last]
+
+
+def bulk_steps(sizes: Mapping[int, int], step: str) -> tuple[datetime, datetime]:
+    """Return the starts of the steps at the ends of `bulk`. Every slot must lie in a step."""
+    first, last = (step_start(slot, step) for slot in bulk(sizes))
+    assert first and last
+    return first, last
+
+
+def are_timed(sizes: Mapping[int, int]) -> bool:
+    """Return whether all posts but a few have a time of day, given their number in each slot."""
+    timed = sum(size for slot, size in sizes.items() if has_hour(slot))
+    return timed >= (1 - _STRAYS) * sum(sizes.values())

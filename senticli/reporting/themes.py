@@ -4,27 +4,28 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache, partial
 
 import numpy as np
 
 from senticli.pages import LOOKS, figures
 from senticli.pages.elements import Chart, Element, Grid, Quotes, Section, Text
-from senticli.reporting.breakdown import GroupCounter, batch_of
+from senticli.reporting.breakdown import GroupCounter
 from senticli.reporting.clustering import MOST_THEMES, cluster
+from senticli.reporting.factors import Factor
 from senticli.reporting.findings import Analysis, Findings
 from senticli.reporting.keywords import quoted
-from senticli.reporting.labeled_posts import LabeledPost
+from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
 from senticli.reporting.privacy import NICKNAME
 from senticli.reporting.sample_texts import QUOTABLE, SampleText
 from senticli.reporting.share_tables import interval_chart, marked_raw, share_table
-from senticli.reporting.steps import STEPS, slots, step_start
+from senticli.reporting.steps import STEPS, bulk, slot_of, step_start
 from senticli.reporting.wording import Wording
 
 _NAMING_WORDS, _MOST_POSTS = 3, 2
 _LONGEST_QUOTE = 60
 _MOST_PERIODS = 48
 _FEWEST_POSTS = 10  # in a period whose shares are drawn
-_STRAYS = 0.01  # of the posts, at either end
 
 
 @dataclass
@@ -72,7 +73,7 @@ class Themes(Analysis):
             return None
         counter, names = GroupCounter(), self._names()
         for number, theme in enumerate(self._themes):
-            counter.add([number] * len(theme.posts), batch_of(theme.posts))
+            counter.add(Factor.constant(number, len(theme.posts)), LabeledPosts.of(theme.posts))
         breakdown = counter.breakdown(findings.targets, range(len(names)))
         header, lead, sampled = say("theme"), findings.lead, len(findings.sample)
         title = say("table", target=say.heading(lead), grouping=header)
@@ -136,8 +137,10 @@ class Themes(Analysis):
         step, starts = _periods(everywhere)
         labels = [format(start, STEPS[step].format) for start in starts]
 
+        home = cache(partial(step_start, step=step))
+
         def counted(found: list[int]) -> np.ndarray:
-            sizes = Counter(step_start(slot, step) for slot in found)
+            sizes = Counter(map(home, found))
             return np.array([sizes[start] for start in starts])
 
         sizes = counted(everywhere)
@@ -154,16 +157,16 @@ class Themes(Analysis):
 
 
 def _slots(posts: list[LabeledPost]) -> list[int]:
-    return list(filter(None, slots([post.attributes.get("time") for post in posts])))
+    return list(filter(None, (slot_of(post.attributes.get("time")) for post in posts)))
 
 
 def _periods(found: list[int]) -> tuple[str, list[datetime]]:
     """Return the shortest step that fits a map, and its starts over all but the stray slots."""
-    strays = int(_STRAYS * len(found))
-    bulk = sorted(found)[strays : len(found) - strays]
-    for name, step in STEPS.items() if bulk else ():
-        first, last = step_start(bulk[0], name), step_start(bulk[-1], name)
-        most = min(_MOST_PERIODS, len(bulk) / _FEWEST_POSTS / 2)
+    if not found:
+        return "year", []
+    ends, most = bulk(Counter(found)), min(_MOST_PERIODS, len(found) / _FEWEST_POSTS / 2)
+    for name, step in STEPS.items():
+        first, last = (step_start(slot, name) for slot in ends)
         if first and last and last - first < most * step.longest:
             starts = [first]
             while starts[-1] < last:

@@ -1,7 +1,5 @@
 """The report's section on threads: the comments under each post, by size and by share."""
 
-import tempfile
-import weakref
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -13,9 +11,11 @@ import numpy as np
 from senticli.pages.elements import Element, Section, Table, Text
 from senticli.posts import Posts
 from senticli.reporting.breakdown import Breakdown, GroupCounter
+from senticli.reporting.factors import Factor
 from senticli.reporting.findings import Analysis, Corrections, Findings
 from senticli.reporting.keywords import quoted, shortened
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
+from senticli.reporting.ledger import temporary_file
 from senticli.reporting.privacy import NICKNAME, unsigned
 from senticli.reporting.share_tables import (
     corrected_table,
@@ -34,21 +34,27 @@ _LONGEST_QUOTE = 40
 _POSTS, _COMMENTS = "kind_posts", "kind_comments"  # the keys of their names
 
 
-def _by_thread(batch: LabeledPosts) -> tuple[list[str | None], range]:
+def _by_thread(posts: Posts) -> Factor:
     """Group comments by thread. Some crawlers name a post as its own thread."""
-    pairs = zip(batch.posts.threads, batch.posts.ids, strict=True)
-    return [thread if thread != own else None for thread, own in pairs], range(len(batch))
+    if not any(posts.threads):
+        return Factor.constant(None, len(posts))
+    pairs = zip(posts.threads, posts.ids, strict=True)
+    return Factor.of([thread if thread != own else None for thread, own in pairs])
 
 
-def _by_kind(batch: LabeledPosts) -> tuple[list[str], range]:
-    threads, rows = _by_thread(batch)
-    return [_COMMENTS if thread else _POSTS for thread in threads], rows
+def _kind(thread: str | None) -> str:
+    return _COMMENTS if thread else _POSTS
+
+
+def _by_kind(posts: Posts) -> Factor:
+    return _by_thread(posts).mapped(_kind)
 
 
 class Threads(Analysis):
     """Posts against comments, and the threads ranked by size and by share."""
 
     attributes = (NICKNAME, "likes")
+    derivations = (_by_thread,)
 
     def __init__(self) -> None:
         self._threads, self._kinds, self._posts = GroupCounter(), GroupCounter(), _PostFile()
@@ -56,16 +62,12 @@ class Threads(Analysis):
 
     def add(self, batch: LabeledPosts) -> None:
         """Count the comments by thread, and set the posts' texts aside."""
-        posts = batch.posts
-        if not any(posts.threads):
-            self._kinds.add([_POSTS] * len(batch), batch)
-            self._posts.add(posts)
-            return
-        threads, _ = _by_thread(batch)
-        self._kinds.add(_by_kind(batch)[0], batch)
-        self._posts.add(posts.take(row for row, thread in enumerate(threads) if not thread))
+        threads = batch.derived(_by_thread)
+        is_post = threads.spread(thread is None for thread in threads.levels)
+        self._posts.add(batch.where(is_post).posts)
+        self._comments += int((~is_post).sum())
+        self._kinds.add(threads.mapped(_kind), batch)
         self._threads.add(threads, batch)
-        self._comments += len(threads) - threads.count(None)
         if len(self._threads) > _MOST_THREADS:
             self._threads.forget_rare()
 
@@ -179,9 +181,7 @@ class _PostFile:
 
     @cached_property
     def _file(self) -> IO[bytes]:
-        file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as this object)
-        weakref.finalize(self, file.close)
-        return file
+        return temporary_file(self)
 
     def add(self, posts: Posts) -> None:
         if any(posts.ids):

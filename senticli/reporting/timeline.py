@@ -5,18 +5,15 @@ from datetime import datetime
 from functools import cached_property, partial
 from itertools import pairwise
 
-import numpy as np
-
 from senticli.errors import UsageError
 from senticli.pages.elements import Figure
 from senticli.reporting.breakdown import SMALL, Breakdown
 from senticli.reporting.findings import Findings
-from senticli.reporting.steps import STEPS, has_hour, step_start
+from senticli.reporting.steps import STEPS, are_timed, bulk_steps, step_start
 
 _MOST_STEPS = 10_000
 _COMFORTABLE_STEPS = 100
 _FEWEST_STEPS = 4
-_STRAYS = 0.01  # of the posts, at either end
 _MOST_TICKS = 8
 
 
@@ -68,7 +65,7 @@ class Timeline:
 
 def build_timeline(findings: Findings, step: str | None) -> Timeline:
     """Count posts by `step`, or by one that fits. At least one post must have a time."""
-    slots = dict(sorted(findings.hours.sizes().items()))
+    slots = findings.hours.sizes()
     step = step or _fitting_step(slots)
     home = partial(step_start, step=step)
     slots = {slot: size for slot, size in slots.items() if home(slot)}
@@ -77,7 +74,7 @@ def build_timeline(findings: Findings, step: str | None) -> Timeline:
 
     # One repost of something ten years old must not squeeze the rest into a corner.
     present = sorted(set(filter(None, map(home, slots))))
-    first, last = _bulk(slots, step)
+    first, last = bulk_steps(slots, step)
     margin = max(last - first, 14 * STEPS[step].longest)
     near = [start for start in present if first - margin <= start <= last + margin]
     if (near[-1] - near[0]) / STEPS[step].longest > _MOST_STEPS:
@@ -97,9 +94,8 @@ def build_timeline(findings: Findings, step: str | None) -> Timeline:
 def _fitting_step(slots: dict[int, int]) -> str:
     """Return the shortest step that neither crowds the chart nor leaves too few posts in one."""
     posts = sum(slots.values())
-    timed = sum(size for slot, size in slots.items() if has_hour(slot)) >= (1 - _STRAYS) * posts
-    steps = [step for step in STEPS if timed or step != "hour"]
-    first, last = _bulk(slots, "day")
+    steps = [step for step in STEPS if step != "hour" or are_timed(slots)]
+    first, last = bulk_steps(slots, "day")
     span = last - first + STEPS["day"].longest
     for step, longer in pairwise(steps):
         count = span / STEPS[step].longest
@@ -107,12 +103,3 @@ def _fitting_step(slots: dict[int, int]) -> str:
         if count <= _COMFORTABLE_STEPS and enough:
             return step
     return steps[-1]
-
-
-def _bulk(slots: dict[int, int], step: str) -> tuple[datetime, datetime]:
-    """Return the first and last step of the posts in some sorted slots, but for the strays."""
-    reach = np.cumsum(list(slots.values())) / sum(slots.values())
-    ends = np.searchsorted(reach, [_STRAYS, 1 - _STRAYS])
-    first, last = (step_start(list(slots)[at], step) for at in ends)
-    assert first and last
-    return first, last

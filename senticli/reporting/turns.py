@@ -1,24 +1,20 @@
 """Turns: lasting changes in the level of a class, by day or, in a short event, by hour."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import count
 
 import numpy as np
 
 from senticli.reporting.breakdown import Targets
-from senticli.reporting.change_points import LEAST_CHANGE, MOST_CHANGES, find_changes
+from senticli.reporting.change_points import find_changes
+from senticli.reporting.factors import Numbering
+from senticli.reporting.hashes import copy_hashes
 from senticli.reporting.labeled_posts import LabeledPosts
-from senticli.reporting.steps import has_hour, step_start
+from senticli.reporting.steps import are_timed, bulk_steps, slots, step_start
 
-__all__ = ["LEAST_CHANGE", "MOST_TURNS", "SHORTEST_PHASE", "Turn", "TurnCounter"]
-
-MOST_TURNS = MOST_CHANGES
 SHORTEST_PHASE = {"day": 3, "hour": 6}  # in steps that have posts
 
 _SHORT_EVENT = 7  # days
-_STRAYS = 0.01  # of the posts, at either end
 _MOST_POSTS = 500_000  # that are kept; beyond that, the busiest days are sampled
 _POST = np.dtype([("slot", "i4"), ("text", "u4"), ("author", "u4"), ("outcome", "i4")])
 
@@ -38,20 +34,21 @@ class Turn:
 class TurnCounter:
     """Counts posts so that in each step, a text counts once and so does an author."""
 
+    derivations = (slots, copy_hashes)
+
     def __init__(self) -> None:
         self._parts = [np.empty(0, _POST)]
         self._size = 0
-        self._outcomes: dict[tuple[str, ...], int] = defaultdict(count().__next__)
+        self._outcomes = Numbering()
 
     def add(self, batch: LabeledPosts) -> None:
         """Take in the dated posts of a batch."""
-        if not any(batch.slots):
+        if not batch.derived(slots).any():
             return
         posts = np.empty(len(batch), _POST)
-        posts["slot"] = [slot or 0 for slot in batch.slots]
-        posts["text"], posts["author"] = batch.copy_hashes, batch.author_keys.astype(np.uint32)
-        outcomes, codes = batch.outcome_codes
-        posts["outcome"] = np.array([self._outcomes[outcome] for outcome in outcomes])[codes]
+        posts["slot"], posts["text"] = batch.derived(slots), batch.derived(copy_hashes)
+        posts["author"] = batch.author_keys.astype(np.uint32)
+        posts["outcome"] = self._outcomes.of(batch.outcomes.levels)[batch.outcomes.codes]
         self._parts.append(posts[posts["slot"] > 0])
         self._size += len(self._parts[-1])
         if self._size > 2 * _MOST_POSTS:
@@ -92,14 +89,10 @@ class TurnCounter:
 
 def _fitting_step(slots: np.ndarray) -> str:
     """Return "hour" for an event of a few days whose posts have a time of day, or else "day"."""
-    present, sizes = np.unique(slots, return_counts=True)
-    reach = np.cumsum(sizes) / len(slots)
-    first, last = (
-        step_start(int(present[at]), "day") for at in reach.searchsorted([_STRAYS, 1 - _STRAYS])
-    )
-    assert first and last
-    timed = sizes[list(map(has_hour, present.tolist()))].sum() >= (1 - _STRAYS) * len(slots)
-    return "hour" if timed and (last - first).days < _SHORT_EVENT else "day"
+    present, counts = np.unique(slots, return_counts=True)
+    sizes = dict(zip(present.tolist(), counts.tolist(), strict=True))
+    first, last = bulk_steps(sizes, "day")
+    return "hour" if are_timed(sizes) and (last - first).days < _SHORT_EVENT else "day"
 
 
 def _steps_of(slots: np.ndarray, step: str) -> tuple[list[datetime], np.ndarray]:

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 import senticli
 from senticli.errors import SenticliError, UsageError
 from senticli.posts import Posts
-from senticli.reporting.duplicates import Duplicates
-from senticli.reporting.labeled_posts import KeySet
+from senticli.reporting.duplicates import Duplicates, KeySet, identities
 
 NOON = "2025-03-01 12:00"
 
@@ -204,10 +203,11 @@ def test_posts_by_different_authors_are_never_duplicates(records):
         expected.append(bool(is_new))
         if is_new:
             earlier.append(author)
-    duplicates, keys, firsts = Duplicates(None), [], []
+    duplicates, keys, firsts = Duplicates(), [], []
     for start in range(0, len(records), 3):
         ids, authors = map(list, zip(*records[start : start + 3], strict=True))
-        found, first = duplicates.identify(Posts(["支持"] * len(ids), {}, ids, authors), start)
+        posts = Posts(["支持"] * len(ids), {}, ids, authors)
+        found, first = duplicates.identify(identities(posts, None), posts.texts, start)
         keys += found[first].tolist()
         firsts += first.tolist()
     assert firsts == expected

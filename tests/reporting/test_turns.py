@@ -5,6 +5,7 @@ import pytest
 
 from senticli.posts import Posts
 from senticli.reporting.change_points import find_changes
+from senticli.reporting.factors import Factor
 from senticli.reporting.hashes import copy_hashes
 from senticli.reporting.labeled_posts import LabeledPosts
 from senticli.reporting.turns import TurnCounter
@@ -33,7 +34,9 @@ def turns(rows):
     for start in range(0, len(rows), 1000):
         times, texts, authors, labels = map(list, zip(*rows[start : start + 1000], strict=True))
         posts = Posts(texts, {"time": times}, authors=authors)
-        batch = LabeledPosts(posts, np.zeros(len(posts), np.uint64), {"sentiment": labels}, {})
+        batch = LabeledPosts(
+            posts, np.zeros(len(posts), np.uint64), {"sentiment": Factor.of(labels)}, {}
+        )
         counter.add(batch)
     return counter.turns({"sentiment": ["negative", "positive"]})
 
@@ -91,7 +94,7 @@ def test_too_little_to_turn(time):
 
 def test_odd_texts_keep_their_places_among_the_hashes():
     texts = ["a\0b", "", "看@甲", "http://t.cn/a", "\ud83d", "好"]
-    assert copy_hashes(texts).tolist() == [copy_hashes([text])[0] for text in texts]
+    assert copy_hashes(Posts(texts)).tolist() == [copy_hashes(Posts([text]))[0] for text in texts]
 
 
 def test_a_rise_over_a_week_is_marked_within_that_week():
