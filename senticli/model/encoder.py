@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -43,8 +44,9 @@ class Ragged:
         lengths = self.lengths[rows]
         longest = max(lengths.max(initial=0), 1)
         batch = np.ascontiguousarray(self._windows[self._starts[rows], :longest])
-        shortest = lengths.min(initial=longest)
-        batch[:, shortest:][np.arange(shortest, longest) >= lengths[:, None]] = 0
+        width = prod(self.values.shape[1:])
+        values = batch.reshape(len(rows), longest * width)
+        values[np.arange(longest * width) >= width * lengths[:, None]] = 0  # the next post's
         return batch
 
 
