@@ -1,7 +1,7 @@
 """Exports in, the same records out with predictions.
 
-`jobs` pairs inputs with outputs. `run` sends each job's blocks through `pipeline` in `workers` or
-on a `cluster`, and gathers the results in a `spool`, from which `resuming` can go on after a crash.
+`jobs` pairs inputs with outputs. `run` sends each job's blocks through `pipeline`, on this machine
+or a `cluster`, and gathers the results in a `spool`, from which `resuming` goes on after a crash.
 """
 
 from senticli.labeling.api import label

@@ -12,7 +12,6 @@ from typing import Any
 import cloudpickle
 import distributed
 
-from senticli import __version__
 from senticli.errors import SenticliError
 from senticli.labeling import remote
 from senticli.labeling.pipeline import LabeledBlock, WorkerState
@@ -43,7 +42,6 @@ class Cluster:
     def _deliver(self, state: WorkerState) -> None:
         files = folder.read_files(state.info.folder) if state.info.folder else None
         needs = {name: remote.version(name) or "" for name in ["senticli", *state.info.packages]}
-        needs["senticli"] = __version__
         cloudpickle.register_pickle_by_value(remote)
         for worker, fault in self._client.run(remote.fault, needs, on_error="ignore").items():
             if fault:

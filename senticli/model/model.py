@@ -185,9 +185,9 @@ class NetworkModel(Model):
         lengths, rows = inputs.lengths_of(arrays), np.flatnonzero(prepared.skipped == 0)
         batches, threads = inputs.similar_lengths(lengths, rows, self.device), 1
         if self.manifest.quantized and self.device == "cpu":
-            from joblib import cpu_count
+            from senticli.processes import cores
 
-            batches, threads = inputs.equal_lengths(lengths, rows), self._threads or cpu_count()
+            batches, threads = inputs.equal_lengths(lengths, rows), self._threads or cores()
         outputs = inputs.count_outputs(self.targets)
         logits = inputs.logits_of(self._run, arrays, batches, outputs, threads)
         probabilities = inputs.probabilities_of(logits, self.manifest)
