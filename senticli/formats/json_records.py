@@ -22,9 +22,9 @@ STRING = rb'"(?:[^"\\]++|\\.)*+"'
 #: The next bracket outside strings.
 BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + STRING + rb")*+([\[\]{}])", re.DOTALL)
 
-#: Who wants more keys than these, those of the text, will also ask whether a block has new ones.
-#: It is cheapest to learn that in the same pass, though it doubles the time for the text alone.
-_FEW_KEYS = 4
+#: A text has this many keys at most. A job that reads more also asks each block for all its keys,
+#: which are cheapest to learn in the same pass. For the text alone, that would double the time.
+_FEW_KEYS = 2
 
 _SHALLOW = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
@@ -109,10 +109,10 @@ class JsonRecords(Records):
         if max(map(len, lines), default=0) > 2 * limits.NESTING:
             lines = [b"" if len(line) > 2 * limits.NESTING and _too_deep(line) else line
                      for line in lines]  # fmt: skip
-        if len(self._keys) > _FEW_KEYS:
-            with suppress(ValueError, RecursionError, IndexError):
-                first = list(_SHALLOW.decode(lines[0]))
-                keys = tuple(key for key in first if key in self._keys)
+        with suppress(ValueError, RecursionError, IndexError):
+            first = list(_SHALLOW.decode(lines[0]))
+            keys = tuple(key for key in first if key in self._keys)
+            if len(keys) > _FEW_KEYS:
                 uniform = _uniform_picker(keys, tuple(key for key in first if key not in keys))
                 picked = list(map(uniform, lines))
                 self._all_keys = first

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import IO, Any, Self
-from zlib import crc32
 
 from filelock import FileLock, Timeout
+from zlib_ng.zlib_ng import crc32
 
 from senticli.errors import SenticliError
 from senticli.files import draft_path, file_checksum, rename, unwritable
