@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import senticli
-from senticli.model import folder
+from senticli.model import Ragged, folder
 from senticli.model.inputs import build_encoders, encode, probabilities_of
 from senticli.model.lookup import find_model
 from senticli.model.manifest import FORMAT
@@ -39,6 +39,16 @@ def test_a_post_is_judged_alike_in_any_batch(texts):
     together = weibo.classify(Posts(texts)).probabilities["emotion"]
     alone = [weibo.classify(Posts([text])).probabilities["emotion"][0] for text in texts]
     np.testing.assert_allclose(together, alone, atol=1e-5)
+
+
+@given(st.lists(st.lists(st.integers(1, 9), max_size=6), min_size=1), st.integers(1, 2), st.data())
+def test_a_batch_has_each_posts_own_ids_and_then_zeros(posts, width, data):
+    ids = np.array([[step] * width for post in posts for step in post], int).reshape(-1, width)
+    rows = data.draw(st.lists(st.integers(0, len(posts) - 1), min_size=1))
+    batch = Ragged(ids, np.array(list(map(len, posts))))[np.array(rows)]
+    steps = max(1, *(len(posts[row]) for row in rows))
+    padded = [[*posts[row], *[0] * steps][:steps] for row in rows]
+    assert batch.tolist() == [[[step] * width for step in post] for post in padded]
 
 
 def test_predict_gives_the_fields_of_label():

@@ -15,10 +15,12 @@ from senticli.errors import SenticliError
 from senticli.model.coder import Coding
 from senticli.model.kept_answers import KeptAnswers
 
-FORMAT_1, FORMAT_2 = (Path(__file__).with_name(name) for name in ("format-1", "format-2"))
+FORMAT_1, FORMAT_2, FORMAT_3 = (Path(__file__).with_name(f"format-{n}") for n in (1, 2, 3))
 
 
-@pytest.mark.parametrize(("folder", "tolerance"), [(FORMAT_1, 2e-4), (FORMAT_2, 0.02)])
+@pytest.mark.parametrize(
+    ("folder", "tolerance"), [(FORMAT_1, 2e-4), (FORMAT_2, 0.02), (FORMAT_3, 2e-4)]
+)
 def test_a_model_gives_the_same_predictions(folder, tolerance):
     stored = json.loads((folder / "model.json").read_text("utf-8"))
     predictions = senticli.load(folder / "model").predict(probabilities=True, **stored["posts"])
