@@ -37,6 +37,8 @@ class Processes:
         self._executor = loky.ProcessPoolExecutor(
             workers, initializer=_start, initargs=(state, self._watched), env=_ONE_THREAD
         )
+        for queue in (self._executor._call_queue, self._executor._result_queue):
+            _widen(queue._writer)
         with _ctrl_c_postponed():
             self._executor.submit(int)  # the first task starts the workers
 
@@ -66,6 +68,15 @@ class Processes:
         self._executor._call_queue.cancel_join_thread()
         self._executor.shutdown()
         self._watched.close()
+
+
+def _widen(pipe: Connection) -> None:
+    """Let a pipe hold much of a block, which saves switches between processes. Only Linux can."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # the user's quota of pipe memory
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 @contextmanager
