@@ -86,6 +86,8 @@ class Writer(ABC):
     #: Whether the file is its parts laid end to end. Others are assembled when all parts exist.
     direct: ClassVar[bool] = False
     most_records: ClassVar[int | None] = None
+    #: Raise it when `encode` changes its form, so that no run resumes with the older blocks.
+    block_version: ClassVar[int] = 1
 
     def for_source(self, source: Reader) -> Self:
         """Return this writer for one source, whose records it may leave as they are."""

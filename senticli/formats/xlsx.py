@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO, Any
@@ -37,12 +37,17 @@ class SheetDecoder:
         return records
 
 
-def _cells(row: list[Any], width: int) -> list[Any]:
-    # A sheet has one kind of number, and is a rectangle however ragged its rows.
-    cells = [
+def whole_numbers(cells: Iterable[Any]) -> list[Any]:
+    """Return cells with each whole number as an integer. A sheet has only floats."""
+    return [
         int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e19 else cell
-        for cell in row
+        for cell in cells
     ]
+
+
+def _cells(row: list[Any], width: int) -> list[Any]:
+    """Return a row without the blank cells beyond `width`, which make a sheet a rectangle."""
+    cells = whole_numbers(row)
     while len(cells) > width and cells[-1] == "":
         cells.pop()
     return cells

@@ -7,8 +7,9 @@ import io
 import math
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from html import escape
@@ -24,6 +25,7 @@ from senticli.cells import cell_text, utf8
 from senticli.formats.blocks import batches
 from senticli.formats.records import Records
 from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer, interleaved, too_large
+from senticli.formats.xlsx import whole_numbers
 
 ROWS, COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767  # Excel's limits
 _EXACT = 10**15  # Excel keeps 15 digits, so a longer id has to be text
@@ -39,6 +41,9 @@ _ILLEGAL = "\x00-\x08\x0b-\x1f\ufffe\uffff"
 _CODED = re.compile(f"[{_ILLEGAL}]|_(?=x[0-9A-Fa-f]{{4}}[_{_ILLEGAL}])")
 _SPECIAL = re.compile(f"[{_ILLEGAL}_&<>]")
 
+#: What follows a cell's address, before and after a plain text or number.
+_TEXT, _NUMBER = (' t="inlineStr"><is><t>', "</t></is></c>"), ("><v>", "</v></c>")
+
 #: In a block, these come before each cell and between columns. No cell's XML has them.
 _CELL, _COLUMN = "\x00", "\x01"
 
@@ -50,11 +55,12 @@ class XlsxWriter(Writer):
     """Every text is a string cell, so none is run, linked or turned into a number."""
 
     most_records = ROWS - 1
+    block_version = 2
 
     def encode(self, records: Records, fields: list[CodedColumn]) -> OutputBlock:
         """Return a block's cells as XML. They get their addresses when the sheet is assembled."""
         table = _xml_columns(records.columns())
-        table |= {field.name: field.spelled(_cell_xml) for field in fields}
+        table |= {field.name: _joined(field.spelled(_cell_xml)) for field in fields}
         return _block(table, records.counts)
 
     def assemble(
@@ -70,7 +76,7 @@ class XlsxWriter(Writer):
             layout.measure(part)
         with (
             zipfile.ZipFile(_empty_workbook(layout)) as empty,
-            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as workbook,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as workbook,
         ):
             for member in empty.infolist():
                 if member.filename != _SHEET:
@@ -79,20 +85,47 @@ class XlsxWriter(Writer):
             is_huge = layout.size > zipfile.ZIP64_LIMIT
             with workbook.open(_SHEET, "w", force_zip64=is_huge) as sheet:
                 sheet.write(start)
-                sheet.writelines(_rows_xml(chain([top], parts()), layout))
+                with ThreadPoolExecutor(1) as packer:  # packs a block while the next is laid out
+                    rows = _rows_xml(chain([top], parts()), layout)
+                    deque(packer.map(sheet.write, rows, buffersize=2), 0)
                 sheet.write(end)
 
     def reread(self, path: Path, columns: list[str], records: int) -> Iterator[OutputBlock]:
         """Yield the first rows of an output as blocks."""
         with CalamineWorkbook.from_path(path) as workbook:
-            rows = workbook.get_sheet_by_index(0, load_merged_cells=False).iter_rows()
-            for batch in batches(islice(rows, 1, records + 1)):
-                table = dict(zip(columns, zip(*batch, strict=True), strict=False))
+            sheet = workbook.get_sheet_by_index(0, load_merged_cells=False)
+            _, first = sheet.start or (0, 0)  # calamine leaves out the blank columns before it
+            for batch in batches(islice(sheet.iter_rows(), 1, records + 1)):
+                cells = (whole_numbers(column) for column in zip(*batch, strict=True))
+                table = dict(zip(columns[first:], cells, strict=False))
                 yield _block(_xml_columns(table), Counter())
 
 
-def _xml_columns(table: dict[str, Any]) -> dict[str, list[str]]:
-    return {name: [_cell_xml(cell, name) for cell in cells] for name, cells in table.items()}
+def _xml_columns(table: dict[str, Any]) -> dict[str, str]:
+    return {name: _column_xml(cells, name) for name, cells in table.items()}
+
+
+def _column_xml(cells: Sequence[Any], column: str) -> str:
+    """Return a column's cells, at once where all are small integers or texts that need no care."""
+    kinds = set(map(type, cells))
+    if kinds == {int} and min(cells) > -_PLAIN and max(cells) < _PLAIN:
+        return _joined(list(map(str, cells)), *_NUMBER)
+    if kinds == {str} and _are_plain(cells):
+        return _joined(cells, *_TEXT).replace("".join(_TEXT), "/>")
+    return _joined([_cell_xml(cell, column) for cell in cells])
+
+
+def _are_plain(texts: Sequence[str]) -> bool:
+    return (
+        2 * max(map(len, texts)) <= CELL_LENGTH
+        and not _SPECIAL.search(joined := "".join(texts))
+        and len(joined) == sum(map(len, map(str.strip, texts)))
+    )
+
+
+def _joined(cells: Sequence[str], before: str = "", after: str = "") -> str:
+    start = _CELL + before
+    return f"{start}{(after + start).join(cells)}{after}" if cells else ""
 
 
 def _cell_xml(value: Any, column: str = "label") -> str:
@@ -106,7 +139,7 @@ def _cell_xml(value: Any, column: str = "label") -> str:
         return f"{style}><v>{value:d}</v></c>"
     if isinstance(value, float) and math.isfinite(value):
         return f"><v>{float(value)!r}</v></c>"
-    # A cell has no time zone, and no day before March 1900.
+    # A cell has no time zone, and Excel miscounts the days of 1900.
     is_moment = isinstance(value, date | time) and not getattr(value, "tzinfo", None)
     if is_moment and getattr(value, "year", 1901) > 1900:
         kind = next(kind for kind in _STYLES if isinstance(value, kind))
@@ -136,9 +169,9 @@ def _days(moment: date | time) -> float:
     return days
 
 
-def _block(table: dict[str, list[str]], counts: Counter[str]) -> OutputBlock:
-    text = _COLUMN.join(_CELL.join(["", *cells]) for cells in table.values())
-    return OutputBlock(utf8(text, counts), list(table))
+def _block(table: dict[str, str], counts: Counter[str]) -> OutputBlock:
+    columns = [utf8(cells, counts) for cells in table.values()]
+    return OutputBlock(_COLUMN.encode().join(columns), list(table))
 
 
 def _columns(part: OutputBlock) -> dict[str, bytes]:

@@ -124,7 +124,9 @@ class Spool:
 
     def saved(self) -> Checkpoint | None:
         """Return the checkpoint of an interrupted run."""
-        return Checkpoint.from_json((read_json(self._checkpoint) or {}).get("checkpoint"))
+        saved = read_json(self._checkpoint) or {}
+        is_readable = saved.get("blocks", 1) == self._writer.block_version
+        return Checkpoint.from_json(saved.get("checkpoint")) if is_readable else None
 
     def holds(self, checkpoint: Checkpoint) -> bool:
         """Return whether the saved work is all there, as a checkpoint describes it."""
@@ -190,7 +192,8 @@ class Spool:
         """Flush the work, and write its checkpoint."""
         for file in self._files:
             file.flush()
-        write_json(self._checkpoint, {"checkpoint": checkpoint.to_json()})
+        saved = {"checkpoint": checkpoint.to_json(), "blocks": self._writer.block_version}
+        write_json(self._checkpoint, saved)
         self._saved_at = time.monotonic()
 
     def assemble(self, header: Titles, writer: Writer) -> int:

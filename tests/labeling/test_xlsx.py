@@ -1,5 +1,7 @@
 """The workbook that `label` writes, read by other libraries."""
 
+import errno
+import json
 import zipfile
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -8,6 +10,10 @@ from xml.etree import ElementTree
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
+from hypothesis import given
+from hypothesis import strategies as st
+
+from senticli.formats import xlsx_writer
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -78,3 +84,55 @@ def test_the_bytes_do_not_depend_on_the_time(label, write, posts):
         assert {member.date_time[0] for member in workbook.infolist()} == {1980}
         assert b"2000-01-01" in workbook.read("docProps/core.xml")
     assert sorted(path.name for path in Path().glob("a.xlsx*")) == ["a.xlsx", "a.xlsx.meta.json"]
+
+
+@given(
+    st.lists(st.text(" \n\t_x0<&\0a好", max_size=4))
+    | st.lists(st.sampled_from([0, -7, 10**11 - 1, 10**11, -(10**11), 10**15, True]))
+)
+def test_a_column_at_once_is_the_same_as_cell_by_cell(cells):
+    one_by_one = "".join("\0" + xlsx_writer._cell_xml(cell) for cell in cells)
+    assert xlsx_writer._column_xml(cells, "a") == one_by_one
+
+
+def test_an_update_keeps_each_cell_in_its_column_and_format(label):
+    Path("a.csv").write_text(",text\n,好\n,坏\n", "utf-8")
+    Path("b.jsonl").write_text('{"id": 123456789012, "likes": 5, "text": "好"}\n' * 2, "utf-8")
+    for source in map(Path, ("a.csv", "b.jsonl")):
+        label(source, "-o", "updated.xlsx", "--force")
+        lines = source.read_bytes().splitlines(keepends=True)
+        source.write_bytes(b"".join([*lines, lines[-1]]))
+        assert "afresh" not in label(source, "-o", "updated.xlsx", "--update").err
+        label(source, "-o", "fresh.xlsx", "--force")
+        updated, fresh = (
+            [(cell.value, cell.number_format) for row in book.active.rows for cell in row]
+            for book in map(openpyxl.load_workbook, ("updated.xlsx", "fresh.xlsx"))
+        )
+        assert updated == fresh
+
+
+def test_blocks_of_an_older_form_are_not_resumed(
+    label, interrupt, write, read, posts, small_blocks
+):
+    write("a.jsonl", posts(200))
+    interrupt("a.jsonl", "a.xlsx")
+    checkpoint = Path("a.xlsx.partial.checkpoint")
+    saved = json.loads(checkpoint.read_bytes())
+    del saved["blocks"]
+    checkpoint.write_text(json.dumps(saved))
+    assert "Resuming" not in label("a.jsonl", "-o", "a.xlsx", "--workers", 1).err
+    assert len(read("a.xlsx")) == 200
+
+
+def test_a_full_disk_stops_the_workbook(label, write, posts, monkeypatch):
+    write_member = zipfile._ZipWriteFile.write
+
+    def fill_up(member, data):
+        if data.startswith(b'<row r="2"'):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write_member(member, data)
+
+    monkeypatch.setattr(zipfile._ZipWriteFile, "write", fill_up)
+    write("a.jsonl", posts(3))
+    assert "No space left" in label("a.jsonl", "-o", "a.xlsx", status=1).err
+    assert not Path("a.xlsx").exists()
