@@ -154,26 +154,30 @@ class _NamedColumns:
         foreign = owners[-1]
         if self._merged or "text" in name:
             owners, foreign = [*owners, "reply"], "nobody"
-        ranked = [
-            (
-                not self._is_filled(column),
-                not _is_confirmed(name, self.sample[column]),
-                not column.startswith(self._root),
-                owners.index(meaning.owner)
-                if self.of_comments or name == "id"
-                else meaning.owner == "reply",
-                meaning.rank,
-                position,
-                column,
-            )
-            for position, (column, meaning) in enumerate(self._meanings)
+        found = [
+            (column, meaning)
+            for column, meaning in self._meanings
             if meaning.field == name
             and meaning.owner in owners
             and meaning.owner != foreign
             and _can_be(name, column, self.sample[column])
             and not (name in COUNTS and meaning.owner == "" and self._follows_the_post(column))
         ]
-        return [entry[-1] for entry in sorted(ranked)]
+
+        def rank(entry: tuple[str, column_names.Meaning]) -> tuple[Any, ...]:
+            column, meaning = entry
+            by_owner = self.of_comments or name == "id"
+            return (
+                not self._is_filled(column),
+                not _is_confirmed(name, self.sample[column]),
+                not column.startswith(self._root),
+                owners.index(meaning.owner) if by_owner else meaning.owner == "reply",
+                meaning.rank,
+            )
+
+        if len(found) > 1:  # ranking parses values, which is slow
+            found.sort(key=rank)
+        return [column for column, _ in found]
 
     def fields(self) -> dict[str, str]:
         """Return the best column of each field but the text."""
@@ -195,8 +199,14 @@ class _NamedColumns:
 
 
 def _mostly(test: Callable[[Any], Any], cells: Sequence[Any]) -> bool:
-    results = [bool(test(cell)) for cell in islice(filter(cell_value, cells), _CHECKED)]
-    return 2 * sum(results) > len(results)
+    """Return whether most of the first values pass a test."""
+    values = list(islice(filter(cell_value, cells), _CHECKED))
+    lead = 0  # of the values that pass over those that fail
+    for checked, value in enumerate(values, 1):
+        lead += 1 if test(value) else -1
+        if abs(lead) > len(values) - checked:
+            break
+    return lead > 0
 
 
 def _parses_as(name: str) -> Callable[[Any], bool]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import msgspec
@@ -140,11 +140,11 @@ def nested_column(top: Callable[[str], list[Any]], name: str) -> list[Any]:
 def flatten(records: list[dict[str, Any]], depth: int = 4) -> dict[str, list[Any]]:
     """Return the first values of each column, with nested keys as dotted columns."""
     columns: dict[str, list[Any]] = {}
-    for key in dict.fromkeys(key for record in records for key in record):
+    for key in dict.fromkeys(chain.from_iterable(records)):
         values = [value for value in dig(records, [key]) if value is not None]
         if not column_names.is_text(str(key)):
-            values = [*map(as_object, values[:_SAMPLED]), *filter(_is_object, values[_SAMPLED:])]
-        objects = [value for value in values if _is_object(value)] if depth else []
+            values = [*map(as_object, values[:_SAMPLED]), *_objects(values[_SAMPLED:])]
+        objects = _objects(values) if depth else []
         if len(objects) < len(values) or not objects:
             first = values[:_SAMPLED]
             columns[str(key)] = [value for value in first if not (objects and _is_object(value))]
@@ -152,6 +152,11 @@ def flatten(records: list[dict[str, Any]], depth: int = 4) -> dict[str, list[Any
             inner = flatten(objects, depth - 1)
             columns |= {f"{key}.{name}": cells for name, cells in inner.items()}
     return columns
+
+
+def _objects(values: list[Any]) -> list[dict[str, Any]]:
+    may_have_any = any(issubclass(kind, dict) for kind in set(map(type, values)))
+    return list(filter(_is_object, values)) if may_have_any else []
 
 
 def _is_object(value: Any) -> bool:
