@@ -1,5 +1,6 @@
 """Starts the program, as `senticli` or `python -m senticli`."""
 
+import os
 import signal
 import sys
 
@@ -8,6 +9,7 @@ _INTERRUPTED = 130  # the exit status after Ctrl-C
 
 def main() -> None:
     """Run the program. Ctrl-C ends it quietly, also while it is still importing."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps 45 MB more
     presses = []
 
     def interrupt(number: int, frame: object) -> None:

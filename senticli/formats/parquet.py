@@ -1,4 +1,8 @@
-"""Parquet. A Parquet input keeps its types. Any other column has one if all its values share it."""
+"""Parquet. A Parquet input keeps its types. Any other column has one if all its values share it.
+
+Workers import this module too, and memory counts in each. So `pyarrow.parquet` is imported where it
+is used, and the usual arrays are made from buffers: `pa.array` would import pandas, at 70 MB.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +14,6 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from senticli.cells import cell_text, replace_surrogates, utf8
 from senticli.errors import SenticliError
@@ -20,14 +23,17 @@ from senticli.formats.records import Hints, Reader, Records
 from senticli.formats.streams import Stream
 from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer
 
-#: The mixes of Python types that have an Arrow type. Any other column is text, JSON if nested.
-_TYPED = [set(), {str}, {bool}, {int}, {float}, {int, float}, {datetime}, {date}, {time}]
+#: The Python types that have an Arrow type, as has a mix of numbers. All else is written as text.
+_NUMBERS = {int: np.int64, float: np.float64, bool: np.bool_}
+_MOMENTS = {datetime, date, time}
+_EXACT = 2**53  # a float may round a larger integer
 
 _ROW_GROUP_BYTES = 32 << 20
 
 
 def open_parquet(stream: Stream, hints: Hints) -> Reader:
     """Open a Parquet file, to be read a batch at a time."""
+    import pyarrow.parquet as pq
 
     def damaged(error: Exception) -> SenticliError:
         cause = str(error).partition("\n")[0]
@@ -73,6 +79,8 @@ class ParquetWriter(Writer):
         self, parts: Callable[[], Iterable[OutputBlock]], header: Titles, file: IO[bytes]
     ) -> None:
         """Write all blocks, cast to the types that hold every value."""
+        import pyarrow.parquet as pq
+
         types = _common_types(parts())
         schema = pa.schema(
             [(replace_surrogates(name, Counter()), types.get(name, "string")) for name in header]
@@ -93,6 +101,8 @@ class ParquetWriter(Writer):
 
     def reread(self, path: Path, columns: list[str], records: int) -> Iterator[OutputBlock]:
         """Yield the first rows of an output as blocks."""
+        import pyarrow.parquet as pq
+
         with pq.ParquetFile(path) as file:
             for batch in file.iter_batches(BLOCK_RECORDS):
                 if records > 0:
@@ -101,26 +111,50 @@ class ParquetWriter(Writer):
 
 
 def _array(cells: list[Any], counts: Counter[str]) -> pa.Array:
-    if set(map(type, cells)) - {NoneType} in _TYPED:
-        with suppress(pa.ArrowException, OverflowError, UnicodeEncodeError):
+    """Return a column in the type that all its values share, or else as text."""
+    kinds = set(map(type, cells))
+    is_given = np.array(
+        [c is not None for c in cells] if NoneType in kinds else [True] * len(cells)
+    )
+    kinds.discard(NoneType)
+    if kinds == {int, float} and all(abs(cell) <= _EXACT for cell in cells if type(cell) is int):
+        kinds = {float}
+    if not kinds:
+        return pa.nulls(len(cells))
+    kind = kinds.pop() if len(kinds) == 1 else object
+    with suppress(pa.ArrowException, OverflowError):
+        if kind in _NUMBERS:
+            numbers = [0 if cell is None else cell for cell in cells]
+            return _number_array(np.array(numbers, _NUMBERS[kind]), is_given)
+        if kind in _MOMENTS:
             return pa.array(cells)
-    texts = [
-        None if cell is None else replace_surrogates(cell_text(cell), counts) for cell in cells
-    ]
-    return pa.array(texts, pa.string())
+    texts = cells if kind is str and is_given.all() else list(map(cell_text, cells))
+    try:
+        return _text_array(list(map(str.encode, texts)), is_given)
+    except UnicodeEncodeError:
+        return _text_array([utf8(text, counts) for text in texts], is_given)
 
 
 def _added_array(field: CodedColumn) -> pa.Array:
-    """Return a new field. `pa.array` would import pandas: 40 MB and 0.3 seconds in each worker."""
     is_given = np.array([value is not None for value in field.values])[field.codes]
-    buffers: list[Any] = [np.packbits(is_given, bitorder="little")]
     if field.is_probability:
-        kind = pa.float64()
-        buffers.append(np.array(field.values, np.float64)[field.codes])
-    else:
-        kind, texts = pa.string(), field.spelled(lambda text: utf8(text or "", Counter()))
-        buffers += [np.cumsum([0, *map(len, texts)], dtype=np.int32), b"".join(texts)]
-    return pa.Array.from_buffers(kind, len(field.codes), list(map(pa.py_buffer, buffers)))
+        return _number_array(np.array(field.values, np.float64)[field.codes], is_given)
+    return _text_array(field.spelled(lambda text: utf8(text or "", Counter())), is_given)
+
+
+def _number_array(numbers: np.ndarray, is_given: np.ndarray) -> pa.Array:
+    data = np.packbits(numbers, bitorder="little") if numbers.dtype == bool else numbers
+    return _from_buffers(pa.from_numpy_dtype(numbers.dtype), is_given, data)
+
+
+def _text_array(texts: list[bytes], is_given: np.ndarray) -> pa.Array:
+    ends = np.cumsum([0, *map(len, texts)], dtype=np.int32)
+    return _from_buffers(pa.string(), is_given, ends, b"".join(texts))
+
+
+def _from_buffers(kind: pa.DataType, is_given: np.ndarray, *data: Any) -> pa.Array:
+    buffers = map(pa.py_buffer, [np.packbits(is_given, bitorder="little"), *data])
+    return pa.Array.from_buffers(kind, len(is_given), list(buffers))
 
 
 def _part(arrays: list[pa.Array], columns: list[str]) -> OutputBlock:

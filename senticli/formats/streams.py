@@ -191,7 +191,7 @@ def _detect(sample: bytes) -> str:
     bad, beyond_ascii = _damage(sample, "utf-8")
     if bad <= beyond_ascii / 4 and sample.count(0) <= len(sample) / 50:
         return "utf-8"
-    # Windows-1252 fits any bytes, and often is also valid GBK, so chardet can't weigh it.
+    # Windows-1252 fits any bytes, so chardet would choose it for GBK with one bad byte.
     if 0 not in sample and 2 * len(_WESTERN.findall(sample)) > len(_BEYOND_ASCII.findall(sample)):
         return "cp1252"
     import chardet

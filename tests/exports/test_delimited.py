@@ -64,6 +64,12 @@ def test_bad_bytes_are_kept_and_counted(save, encoding):
     assert records.counts["undecodable bytes"] == 1
 
 
+def test_damaged_gbk_among_english_is_not_taken_for_western_text(read):
+    rows = "".join(f"{n},今天天气真好,the service was slow and nobody came\n" for n in range(50))
+    data = f"id,text,remark\n{rows}".encode("gbk").replace("好".encode("gbk"), b"\xba", 1)
+    assert read("a.csv", data).posts.texts[1] == "今天天气真好"
+
+
 def test_wrong_encoding_is_refused(read):
     with pytest.raises(SenticliError, match="--encoding"):
         read("a.csv", ("正文\n" + "天气真好\n" * 9).encode("gbk"), encoding="utf-8")

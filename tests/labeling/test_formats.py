@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from collections import Counter
 from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
@@ -19,6 +20,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import senticli
+from senticli.formats import parquet
 from senticli.formats.xlsx_writer import XlsxWriter
 
 OUTPUTS = ["jsonl", "csv", "tsv", "xlsx", "parquet", "jsonl.gz", "csv.gz"]
@@ -266,10 +268,32 @@ def test_only_attributes_with_values_are_suggested(cli):
     assert "also use: gender." in cli("label", "a.csv", "--users", "u.csv").err
 
 
-def test_labeling_parquet_does_not_import_pandas(posts, tmp_path, monkeypatch):
+@given(
+    st.lists(st.none() | st.text())
+    | st.lists(st.none() | st.booleans())
+    | st.lists(st.none() | st.integers(-(2**53), 2**53) | st.floats(allow_nan=False))
+    | st.lists(st.integers(-(2**63), 2**63 - 1))
+)
+def test_a_parquet_column_is_the_one_that_arrow_would_make(cells):
+    array = parquet._array(cells, Counter())
+    array.validate(full=True)
+    assert array.equals(pa.array(cells))
+
+
+@pytest.mark.parametrize("cells", [[2**53 + 1, 0.5], [2**63, 1], [True, 1], [1, "a"]])
+def test_a_parquet_column_without_an_exact_type_is_text(cells):
+    texts = [json.dumps(cell).strip('"') for cell in cells]
+    assert parquet._array([*cells, None], Counter()).to_pylist() == [*texts, None]
+
+
+@pytest.mark.parametrize("source", ["a.parquet", "a.jsonl"])
+def test_labeling_parquet_does_not_import_pandas(source, write, posts, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    pq.write_table(pa.Table.from_pylist([*posts(3), {"id": "3", "text": ""}]), "a.parquet")
-    code = "import senticli, sys; senticli.label('a.parquet'); sys.exit('pandas' in sys.modules)"
+    records = [*posts(3), {"id": "3", "text": "", "likes": 1, "top": True, "lat": 0.5}]
+    pq.write_table(pa.Table.from_pylist(records), "a.parquet")
+    write("a.jsonl", records)
+    call = f"senticli.label('{source}', 'a.labeled.parquet')"
+    code = f"import senticli, sys; {call}; sys.exit('pandas' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
     table = pq.read_table("a.labeled.parquet")
     table.validate(full=True)
