@@ -41,13 +41,18 @@ def declared_options(function: Callable[..., Any]) -> dict[str, Parameter]:
     return {name: one for name, one in parameters if hasattr(one.annotation, "__metadata__")}
 
 
+def option_of(parameter: Parameter) -> Option:
+    """Return the `Option` in a declared parameter's annotation."""
+    return get_args(parameter.annotation)[1]
+
+
 def checks_options(function: Callable[_P, _R]) -> Callable[_P, _R]:
     """Make a public function refuse a number below its option's `least`, as the command does."""
 
     @wraps(function)
     def checked(*arguments: _P.args, **keywords: _P.kwargs) -> _R:
         for name, parameter in declared_options(function).items():
-            least, value = get_args(parameter.annotation)[1].least, keywords.get(name)
+            least, value = option_of(parameter).least, keywords.get(name)
             if least is not None and isinstance(value, int) and value < least:
                 raise UsageError(f"`{name}` must be at least {least}, but is {value}.")
         return function(*arguments, **keywords)

@@ -35,12 +35,15 @@ class Part:
     package: str
     version: str
 
+    @property
+    def code_packages(self) -> set[str]:
+        """The top-level packages of the code that its spec names as "module:object"."""
+        references = (getattr(self.spec, key, None) for key in ("encoder", "network", "build"))
+        return {one.partition(":")[0].partition(".")[0] for one in references if one}
+
 
 class Registry:
-    """All parts of some plugins.
-
-    Each is loaded alone, so that a broken one takes no other along.
-    """
+    """All parts of some plugins. Each is loaded alone, so a broken one takes no other along."""
 
     def __init__(self, points: list[EntryPoint]) -> None:
         self.parts: list[Part] = []

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from senticli.cli.console import err, out, plain, print_json, say, table
+from senticli.cli.console import out, plain, table
 from senticli.cli.options import Json, options_of
 from senticli.cli.progress import TerminalListener
+from senticli.cli.studies import show_study
 from senticli.options import PathName
 from senticli.studies import ablate, tables
 
@@ -24,14 +25,3 @@ def command(as_json: Json = False, output: PathName = "ablation-{study}", **argu
     out.print("", plain(tables.LEGEND, "dim"), "", sep="\n")
     out.print(plain(f"The best variant is {results['best']}. To train it:"))
     out.print(plain(results["command"], "bold"), soft_wrap=True)
-
-
-def show_study(results: dict[str, Any], as_json: bool, with_own_file: str) -> None:
-    """Say where a study's results are and what a reader must know first, or print them all."""
-    say(f"Saved results.html, results.csv and results.json in {results['folder']}")
-    if results["synthetic"]:
-        say(f"These posts were synthetic. For your own: {with_own_file}")
-    for line in tables.caveats(results):
-        (err if as_json else out).print(plain(line, "yellow"))
-    if as_json:
-        print_json(results)

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from senticli.cli.ablate import show_study
 from senticli.cli.console import out, plain, table
 from senticli.cli.options import Json, options_of
 from senticli.cli.progress import TerminalListener
+from senticli.cli.studies import show_study
 from senticli.options import PathName
 from senticli.studies import compare, tables
 

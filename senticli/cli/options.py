@@ -10,7 +10,7 @@ import typer
 
 from senticli.errors import UsageError
 from senticli.exports import ReadOptions
-from senticli.options import Option, declared_options
+from senticli.options import Option, declared_options, option_of
 
 Command = Callable[..., None]
 
@@ -48,9 +48,7 @@ def options_of(
 
 
 def _flags(parameter: Parameter) -> list[str]:
-    return get_args(parameter.annotation)[1].flags.split() or [
-        "--" + parameter.name.replace("_", "-")
-    ]
+    return option_of(parameter).flags.split() or ["--" + parameter.name.replace("_", "-")]
 
 
 def _for_typer(parameter: Parameter, default: Any) -> Parameter:
@@ -69,7 +67,7 @@ def _for_typer(parameter: Parameter, default: Any) -> Parameter:
 
 
 def _parsed(parameter: Parameter, value: Any) -> Any:
-    parse = get_args(parameter.annotation)[1].parse
+    parse = option_of(parameter).parse
     try:
         return parse(value) if parse else value
     except ValueError as error:

@@ -16,7 +16,8 @@ from senticli.pages.elements import Bullets, Chart, Element, Section, Table, Tex
 from senticli.studies import tables
 from senticli.studies.corpus import Corpus
 from senticli.studies.leaks import screen_attribute
-from senticli.studies.runner import SYNTHETIC_FILE, Experiment, Study
+from senticli.studies.runner import Experiment, Study
+from senticli.studies.saving import SYNTHETIC_FILE
 from senticli.studies.variants import FOLDS, Variant
 from senticli.studies.verdicts import HELPS
 from senticli.training import TrainingConfig

@@ -63,12 +63,15 @@ def balanced_subsets(
         dataset = replace(corpus.dataset, targets={target: labels})
         wanted = [corpus.labels.classes.index(name) for name in classes]
         random = np.random.default_rng(seed)
-        dealt = [
-            [_dealt(random.permutation(rows), corpus.labels.codes, wanted) for rows in split]
+        balanced = [
+            [
+                _balanced_rows(random.permutation(rows), corpus.labels.codes, wanted)
+                for rows in split
+            ]
             for split in splits
         ]
-        most = min(len(train) for train, _ in dealt)
-        if most < _FEWEST_TRAINED_ON or min(len(test) for _, test in dealt) == 0:
+        most = min(len(train) for train, _ in balanced)
+        if most < _FEWEST_TRAINED_ON or min(len(test) for _, test in balanced) == 0:
             raise SenticliError(
                 "Some class comes from too few authors to be in every fold. Add posts, or merge "
                 "classes with --classes."
@@ -76,7 +79,7 @@ def balanced_subsets(
         if not sizes:
             most = min(most, (_LARGEST_SYNTHETIC if corpus.synthetic else _LARGEST) // len(classes))
         for size, each in _sizes(sizes, most, len(classes), listener).items():
-            own = [(train[:each].ravel(), test[:_MOST_TESTED].ravel()) for train, test in dealt]
+            own = [(train[:each].ravel(), test[:_MOST_TESTED].ravel()) for train, test in balanced]
             result.append(Subset(size, dataset, own))
     return result
 
@@ -97,7 +100,7 @@ def _class_sets(corpus: Corpus, listener: Listener) -> list[list[str]]:
     return [[name for name in every if name in two], every]
 
 
-def _dealt(rows: np.ndarray, codes: np.ndarray, classes: list[int]) -> np.ndarray:
+def _balanced_rows(rows: np.ndarray, codes: np.ndarray, classes: list[int]) -> np.ndarray:
     """Return rows as [posts of the rarest class, classes], so that any first lines are balanced."""
     by_class = [rows[codes[rows] == code] for code in classes]
     return np.stack([own[: min(map(len, by_class))] for own in by_class], axis=1)

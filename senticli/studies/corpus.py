@@ -85,7 +85,7 @@ def read_corpus(
         )
     usable = usable_attributes(dataset, attrs, log)
     groups = author_groups(dataset.posts)
-    if caveat := _about_authors(dataset.posts.authors, groups):
+    if caveat := _author_caveat(dataset.posts.authors, groups):
         log.note(caveat)
 
     reading = {
@@ -98,7 +98,7 @@ def read_corpus(
     return Corpus(dataset, attrs or usable, groups, data is None, log, reading)
 
 
-def _about_authors(authors: list[str | None], group: np.ndarray) -> str | None:
+def _author_caveat(authors: list[str | None], group: np.ndarray) -> str | None:
     signed = [(name, at) for name, at in zip(authors, group.tolist(), strict=True) if name]
     risk = "so an attribute may help merely by telling who wrote a post."
     if not signed:

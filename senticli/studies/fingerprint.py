@@ -1,7 +1,6 @@
 """What a study's results depend on, so that it never resumes with those of another."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -23,8 +22,10 @@ def study_key(dataset: Dataset, configs: Iterable[TrainingConfig], *design: obje
         (name, one.classes, one.probabilities.tolist()) for name, one in dataset.targets.items()
     ]
     parts = registry().parts
+    # Whole packages, as a network may depend on any of their modules.
+    packages = {"senticli"}.union(*(part.code_packages for part in parts))
     paths = {
-        *(path for package in _packages() for path in _homes(package)),
+        *(path for package in packages for path in _locations(package)),
         *(Path(part.spec.folder) for part in parts if getattr(part.spec, "folder", None)),
     }
     starts = {str(config.start): config.start for config in configs if config.start}
@@ -37,33 +38,18 @@ def study_key(dataset: Dataset, configs: Iterable[TrainingConfig], *design: obje
         *(config.vectors for config in configs),
         *(v for one in settings for v in one.values()),
     ]
-    paths |= {Path(str(value)) for value in values if _is_path(value)}
+    paths |= {Path(v) for v in values if isinstance(v, str | Path) and v and Path(v).exists()}
     stamps = [stamp for path in sorted(paths) for stamp in _stamps(path)]
     versions = [version(name) for module, name in _LIBRARIES.items() if is_installed(module)]
     everything = (dataset.posts, labels, configs, design, parts, models, versions, stamps)
     return hashlib.sha256(ascii(everything).encode()).hexdigest()[:24]
 
 
-def _packages() -> set[str]:
-    """Return the packages that hold any part's code: a network may depend on all of one."""
-    references = [
-        getattr(part.spec, name, None)
-        for part in registry().parts
-        for name in ("encoder", "network", "build")
-    ]
-    return {"senticli", *(one.partition(":")[0].partition(".")[0] for one in references if one)}
-
-
-def _homes(package: str) -> list[Path]:
+def _locations(package: str) -> list[Path]:
     if not (spec := find_spec(package)):
         return []
     places = [*(spec.submodule_search_locations or ()), spec.origin]
     return [Path(place) for place in places if place]
-
-
-def _is_path(value: object) -> bool:
-    # Unlike Path.exists, this answers for a setting of any length.
-    return isinstance(value, str | Path) and os.path.exists(value)  # noqa: PTH110
 
 
 def _stamps(path: Path) -> Iterator[tuple[str, int, int]]:

@@ -21,8 +21,8 @@ def screen_attribute(corpus: Corpus, name: str, splits: Sequence[Split]) -> dict
     truth = corpus.labels.codes
     words = np.array(attribute_tokens(name, corpus.dataset.posts.attributes[name]))
     absent = words == missing_token(name)
-    predicted = _looked_up(np.unique(words, return_inverse=True)[1], truth, splits)
-    by_value, by_absence = _tie(predicted, truth), _tie(absent, truth)
+    predicted = _predict_from_value(np.unique(words, return_inverse=True)[1], truth, splits)
+    by_value, by_absence = _cramers_v(predicted, truth), _cramers_v(absent, truth)
 
     warning = None
     way_out = "If the classes were collected separately, its gain won't carry over to new posts."
@@ -45,7 +45,9 @@ def screen_attribute(corpus: Corpus, name: str, splits: Sequence[Split]) -> dict
     }
 
 
-def _looked_up(values: np.ndarray, truth: np.ndarray, splits: Sequence[Split]) -> np.ndarray:
+def _predict_from_value(
+    values: np.ndarray, truth: np.ndarray, splits: Sequence[Split]
+) -> np.ndarray:
     """Return the class that each value favors in the other folds: rare ones prove nothing."""
     predicted = np.zeros_like(truth)
     for train, test in splits:
@@ -57,8 +59,8 @@ def _looked_up(values: np.ndarray, truth: np.ndarray, splits: Sequence[Split]) -
     return predicted
 
 
-def _tie(values: np.ndarray, truth: np.ndarray) -> float:
-    """Return cramér's V, or 0 where chance explains it."""
+def _cramers_v(values: np.ndarray, truth: np.ndarray) -> float:
+    """Return Cramér's V, or 0 where chance explains it."""
     table = crosstab(values, truth).count
     if min(table.shape) < 2 or chi2_contingency(table).pvalue > _LEVEL:
         return 0.0

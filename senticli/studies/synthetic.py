@@ -8,9 +8,6 @@ from typing import Any
 
 from senticli.datasets import SENTIMENTS
 
-#: The attributes that carry signal. Every other one is drawn independently of the label.
-HELPFUL = ("age",)
-
 PLANTED = (
     "Planted: about a third of the posts are worded ambiguously, and in those, authors under 30 "
     "mostly mean it negatively and authors of 50 or over positively. So age should help. "

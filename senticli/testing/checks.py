@@ -1,4 +1,4 @@
-"""The contract, a check at a time. Each raises Breach, or lets the plugin's own error through."""
+"""The checks of the contract. Each raises CheckFailure, or lets a plugin's own error through."""
 
 import traceback
 from collections.abc import Callable
@@ -80,12 +80,12 @@ class Trial:
         )
 
     @cached_property
-    def elsewhere(self) -> fresh_process.Answer:
+    def in_fresh_process(self) -> fresh_process.Answer:
         """What the saved encoder does in a process like one of `label`'s."""
         return fresh_process.ask(self.part.entry_point, self.model.manifest, unseen_posts())
 
 
-class Breach(Exception):
+class CheckFailure(Exception):
     """What a check found wrong."""
 
 
@@ -102,7 +102,7 @@ class Check:
         """Return what is wrong and what to change, or ""."""
         try:
             self.run(trial)
-        except (Breach, SenticliError, ChildProcessError) as error:
+        except (CheckFailure, SenticliError, ChildProcessError) as error:
             cause = str(error)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}".splitlines()[0][:200] + _place(error, trial)
@@ -113,14 +113,10 @@ class Check:
 
 def _place(error: Exception, trial: Trial) -> str:
     """Return the last line of the plugin's own code that the error passed through."""
-    references = (
-        getattr(trial.part.spec, key, None) or "" for key in ("encoder", "network", "build")
-    )
-    packages = {reference.partition(":")[0].partition(".")[0] for reference in references}
     places = [
         f" ({Path(frame.f_code.co_filename).name}, line {line})"
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__", "").partition(".")[0] in packages
+        if frame.f_globals.get("__name__", "").partition(".")[0] in trial.part.code_packages
     ]
     return places[-1] if places else ""
 
@@ -147,7 +143,7 @@ def registration_fault(entry_point: str) -> str:
 
 def _require(condition: object, otherwise: str) -> None:
     if not condition:
-        raise Breach(otherwise)
+        raise CheckFailure(otherwise)
 
 
 def _require_same(found: np.ndarray, expected: np.ndarray, when: str) -> None:
@@ -185,7 +181,7 @@ def _learns(trial: Trial) -> None:
         target, accuracy = min(trial.train(lr).items(), key=lambda item: item[1])
         if accuracy >= _LEAST_ACCURACY:
             return
-    raise Breach(
+    raise CheckFailure(
         f"It gets {accuracy:.0%} of a toy task right, whose {target} show the class plainly"
     )
 
@@ -213,7 +209,7 @@ def _survives_saving(trial: Trial) -> None:
     network.load_weights(safetensors.numpy.load(safetensors.numpy.save(weights)))
     batch = inputs.batch_of(inputs.encode(encoders, model.prepare(posts)), np.arange(len(posts)))
     _require_same(network.run(batch), trial.logits(posts), "after loading")
-    same = trial.elsewhere.digest == fresh_process.digest(batch)
+    same = trial.in_fresh_process.digest == fresh_process.digest(batch)
     _require(same, "Another process encodes the same posts differently, as hash() and sets do")
 
 
@@ -226,7 +222,7 @@ def _matches_onnx(trial: Trial) -> None:
 
 
 def _encodes_without_torch(trial: Trial) -> None:
-    _require(not trial.elsewhere.imported_torch, "Encoding posts imports torch")
+    _require(not trial.in_fresh_process.imported_torch, "Encoding posts imports torch")
 
 
 def _loses_no_character(trial: Trial) -> None:

@@ -134,7 +134,7 @@ def train(
         listener.note(GLOVE_INSTEAD)
     files = trained_files(trained, output.resolve().name, dataset.posts, seed, listener)
     if sweep:
-        from senticli.training.lr_finder import curves_page
+        from senticli.training.curves import curves_page
 
         files[folder.CURVES] = curves_page(output.resolve().name, trained, sweep).encode()
     folder.write_files(output, files, force)

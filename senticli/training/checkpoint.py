@@ -9,10 +9,10 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from senticli.files import replacing
+
 if TYPE_CHECKING:
     from senticli.training.loop import Learner
-
-from senticli.files import replacing
 
 State = dict[str, Tensor]  # a network's weights by name
 

@@ -172,7 +172,7 @@ def build_run(dataset: Dataset, config: TrainingConfig) -> tuple[Trained, Exampl
     manifest = chosen.manifest
     posts = prepared_for(dataset, manifest)
     prepare = posts.preparation
-    encoders, network = _built(chosen, posts, config)
+    encoders, network = _build_network(chosen, posts, config)
 
     labels = [target.probabilities for target in dataset.targets.values()]
     seen = labeled_hashes(dataset, posts)
@@ -205,7 +205,7 @@ def labeled_hashes(dataset: Dataset, posts: Prepared) -> np.ndarray:
     return text_hashes(posts.texts[row] for row in np.flatnonzero(certain))
 
 
-def _built(
+def _build_network(
     chosen: ResolvedConfig, posts: Prepared, config: TrainingConfig
 ) -> tuple[dict[str, Encoder], Network]:
     encoders = inputs.build_encoders(chosen.manifest)

@@ -1,5 +1,6 @@
 """The one training loop, for every recipe: its batches, its steps and its epochs."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
@@ -44,7 +45,7 @@ class Examples:
 
     def count_batches(self, size: int) -> int:
         """Return the number of batches in an epoch."""
-        return -(-len(self.posts) // size)
+        return math.ceil(len(self.posts) / size)
 
     def batches(
         self, size: int, attribute_dropout: float, rng: np.random.Generator
@@ -168,7 +169,7 @@ def run_epochs(
     Returns all epochs and the best one's number, from 1.
     """
     steps = examples.count_batches(settings.batch)
-    patience = max(settings.patience, -(-_LEAST_PATIENCE // steps))
+    patience = max(settings.patience, math.ceil(_LEAST_PATIENCE / steps))
     now = _Progress()
     best: State = {}
     total: State = {}  # the sum of this epoch's snapshots

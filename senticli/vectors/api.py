@@ -128,7 +128,7 @@ def _segment(
     tokens: _SentenceFile,
     listener: Listener,
 ) -> list[str]:
-    """Fill the spools. Returns the attributes that any post has."""
+    """Write the posts' words and tokens. Returns the attributes that any post has."""
     notes, posts, filled = Notes(), 0, set()
     for table in tables:
         if table and not posts:

@@ -6,7 +6,7 @@ occur together, where X counts co-occurrences and f(x) = min(1, x / x_max)^(3/4)
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from itertools import chain, islice
+from itertools import batched, chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -48,8 +48,7 @@ def cooccurrences(sentences: Iterable[list[int]], words: int, window: int) -> "c
     from scipy.sparse import csr_array
 
     counts = csr_array((words, words), dtype=np.float32)
-    remaining = iter(sentences)
-    while chunk := list(islice(remaining, _SENTENCES_AT_ONCE)):
+    for chunk in batched(sentences, _SENTENCES_AT_ONCE):
         ids = np.fromiter(chain.from_iterable(chunk), np.int32)
         owner = np.repeat(np.arange(len(chunk)), [len(sentence) for sentence in chunk])
         for distance in range(1, min(window + 1, max(map(len, chunk)))):

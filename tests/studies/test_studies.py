@@ -12,6 +12,7 @@ from senticli.datasets.splits import folds
 from senticli.errors import SenticliError
 from senticli.exports.options import ReadOptions
 from senticli.progress import Listener
+from senticli.registry import Part
 from senticli.studies import comparison, fingerprint
 from senticli.studies.comparison import balanced_subsets
 from senticli.studies.corpus import read_corpus
@@ -135,7 +136,7 @@ def test_other_data_settings_or_code_make_another_study(tmp_path, monkeypatch):
 
     (tmp_path / "some_plugin.py").write_text("WIDTH = 1")
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
-    monkeypatch.setattr(fingerprint, "_packages", lambda: {"some_plugin"})
+    monkeypatch.setattr(Part, "code_packages", {"some_plugin"})
     other_label = "positive" if POSTS[0]["label"] != "positive" else "neutral"
     edits = [{}, {"text": "别的"}, {"label": other_label}, {"age": 99}, {"user": "else"}]
     keys = [*map(key, edits), key(settings={"train.lr": 0.1})]

@@ -9,7 +9,7 @@ from senticli.attributes.tokens import attribute_tokens
 from senticli.datasets.dataset import read_dataset
 from senticli.exports.options import ReadOptions
 from senticli.posts import ATTRIBUTES
-from senticli.studies.synthetic import HELPFUL, synthetic_posts
+from senticli.studies.synthetic import synthetic_posts
 
 
 def test_the_example_file_is_the_synthetic_corpus():
@@ -28,4 +28,4 @@ def test_only_the_planted_attribute_is_tied_to_the_label():
     )  # independent posts
     for name, values in dataset.posts.attributes.items():
         table = crosstab(attribute_tokens(name, values), dataset.targets["label"].codes).count
-        assert (chi2_contingency(table).pvalue < 0.005) == (name in HELPFUL), name
+        assert (chi2_contingency(table).pvalue < 0.005) == (name == "age"), name
