@@ -25,7 +25,7 @@ from senticli.formats import (
 #: The names of the three columns, in each language.
 HEADERS = (("target", "class", "definition"), ("变量", "类别", "定义"))
 
-Row = tuple[str, str, str]
+type Row = tuple[str, str, str]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Options as the Python API declares them. The command line is built from these declarations.
 
 A parameter is an option of its function's command if its annotation holds an `Option`. Those that
-several functions share have an alias here, so that they are named and explained alike.
+several functions share have an alias here, so that they are named and explained alike. They are
+plain assignments, because a `type` statement would hide the `Option`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,12 +11,9 @@ from functools import wraps
 from inspect import Parameter, signature
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, ParamSpec, TypeVar, get_args
+from typing import Annotated, Any, get_args
 
 from senticli.errors import UsageError
-
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
 
 PathName = str | PathLike[str]
 Names = str | Sequence[str]
@@ -46,11 +44,11 @@ def option_of(parameter: Parameter) -> Option:
     return get_args(parameter.annotation)[1]
 
 
-def checks_options(function: Callable[_P, _R]) -> Callable[_P, _R]:
+def checks_options[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Make a public function refuse a number below its option's `least`, as the command does."""
 
     @wraps(function)
-    def checked(*arguments: _P.args, **keywords: _P.kwargs) -> _R:
+    def checked(*arguments: P.args, **keywords: P.kwargs) -> R:
         for name, parameter in declared_options(function).items():
             least, value = option_of(parameter).least, keywords.get(name)
             if least is not None and isinstance(value, int) and value < least:

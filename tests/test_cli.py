@@ -1,3 +1,4 @@
+import inspect
 import os
 import subprocess
 import sys
@@ -14,6 +15,12 @@ NAMES += ["", "plugins list", "plugins new", "plugins check"]
 @pytest.mark.parametrize("name", NAMES)
 def test_every_help_has_an_example(cli, name):
     assert f"Example: senticli {name}".strip() in cli(*name.split(), "--help").out
+
+
+@pytest.mark.parametrize("name", sorted(set(senticli.__all__) - {"SenticliError"}))
+def test_a_public_signature_can_be_read(name):
+    """Reading it evaluates the annotations, so none may name what only type checkers import."""
+    assert inspect.signature(getattr(senticli, name)).parameters
 
 
 @pytest.mark.parametrize(

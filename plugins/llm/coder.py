@@ -27,7 +27,7 @@ MOST_FAILED_AT_FIRST = 200
 _ASCII_TOKENS, _OTHER_TOKENS = 0.3, 0.6
 _NUMBER_TOKENS = 5  # for a post's number and quotes
 
-Batch = list[int]  # positions among the texts
+type Batch = list[int]  # positions among the texts
 
 
 class ChatCoder(Coder):

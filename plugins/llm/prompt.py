@@ -27,7 +27,7 @@ variable one class, spelled as above:
 _PAIR = re.compile(r'"(?:[^"\\]|\\.)*"\s*:\s*"?((?<=")(?:[^"\\]|\\.)*|[-\d]+)')
 
 #: The bytes and the log-probability of each token of a reply.
-Tokens = Sequence[tuple[bytes, float]]
+type Tokens = Sequence[tuple[bytes, float]]
 
 
 class Prompt:

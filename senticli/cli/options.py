@@ -12,7 +12,7 @@ from senticli.errors import UsageError
 from senticli.exports import ReadOptions
 from senticli.options import Option, declared_options, option_of
 
-Command = Callable[..., None]
+type Command = Callable[..., None]
 
 Json = Annotated[bool, Option("Print JSON instead of tables.", flags="--json")]
 

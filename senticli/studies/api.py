@@ -46,7 +46,7 @@ def ablate(
     force: shared.Force = False,
     listener: Listener | None = None,
     **reading: Any,
-) -> "pd.DataFrame":
+) -> "pd.DataFrame":  # noqa: UP037 (quoted, so that `inspect.signature` needs no pandas)
     """Cross-validate text only against sets of attributes. Returns a row for each variant.
 
     The arguments are the options of `senticli ablate`; `start` is its --from, and `settings` its
@@ -109,7 +109,7 @@ def compare(
     force: shared.Force = False,
     listener: Listener | None = None,
     **reading: Any,
-) -> "pd.DataFrame":
+) -> "pd.DataFrame":  # noqa: UP037 (quoted, so that `inspect.signature` needs no pandas)
     """Train recipes from scratch on balanced subsets. Returns a row for each recipe and subset.
 
     The arguments are the options of `senticli compare`, and work as those of `ablate` do.

@@ -4,9 +4,9 @@ from typing import Any
 
 from senticli.studies.synthetic import PLANTED
 
-Results = dict[str, Any]  # what --json prints
-Row = dict[str, Any]  # of its variants
-TextTable = tuple[list[str], list[list[str]]]  # a header, and the lines under it
+type Results = dict[str, Any]  # what --json prints
+type Row = dict[str, Any]  # of its variants
+type TextTable = tuple[list[str], list[list[str]]]  # a header, and the lines under it
 
 LEGEND = (
     "Scores are percentages, F1 is macro-F1, and differences are points of it. Intervals (95% or "

@@ -14,7 +14,7 @@ from senticli.files import replacing
 if TYPE_CHECKING:
     from senticli.training.loop import Learner
 
-State = dict[str, Tensor]  # a network's weights by name
+type State = dict[str, Tensor]  # a network's weights by name
 
 SECONDS = 120  # between checkpoints; a shorter run never writes one
 

@@ -29,7 +29,7 @@ _LEAST_GAIN = 1e-3
 _SNAPSHOTS = 10  # of the weights in an epoch, where they are averaged
 
 #: The network's validation loss and macro-F1, as it is now.
-Validate = Callable[[], tuple[float, float]]
+type Validate = Callable[[], tuple[float, float]]
 
 
 @dataclass

@@ -22,7 +22,7 @@ from senticli.errors import SenticliError
 from senticli.files import write_atomically
 
 #: Read once for the vocabulary and again to train, so a generator won't do.
-Sentences = Iterable[Sequence[str]]
+type Sentences = Iterable[Sequence[str]]
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 _COMPRESSORS: dict[str, Any] = {".gz": partial(gzip.compress, mtime=0), ".bz2": bz2.compress}
