@@ -75,7 +75,8 @@ def embed(
     apply_settings([part], settings or {})
     path = check_output(output, (), input_paths(data, options.users), force) if output else None
     if method == "word2vec":
-        require("gensim", "word2vec", "--method glove does without it.")
+        advice = "senticli must be in the same conda environment. --method glove needs neither."
+        require("gensim", "word2vec", advice)
     if default_method() == "glove" and (asked is None or named != ()):
         listener.note(GLOVE_INSTEAD)
 
