@@ -29,7 +29,7 @@ class Nested(Concat):
             self.groups = [(int(group), list(map(int, members))) for group, *members in groups]
             for row, (group, members) in enumerate(self.groups):
                 signs[row, group], signs[row, members] = -1, 1
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise UsageError(f"nested.groups takes classes below {outputs}: 0:2,3/1:4.") from None
         self.register_buffer("signs", signs)
 

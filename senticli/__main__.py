@@ -22,7 +22,7 @@ def main() -> None:
         from senticli.cli import app
 
         app.main()
-    except (KeyboardInterrupt, Exception):
+    except KeyboardInterrupt, Exception:
         # A compiled module that is interrupted while it loads raises an error of its own.
         if not presses:
             raise

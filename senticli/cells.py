@@ -136,7 +136,7 @@ def _unwrapped(cell: Any) -> str:
         cell = int(cell)  # one blank turns a DataFrame's whole column of counts into floats
     try:
         return str(cell)
-    except (ValueError, RecursionError):  # an integer of thousands of digits; endless nesting
+    except ValueError, RecursionError:  # an integer of thousands of digits; endless nesting
         return "?"
 
 

@@ -38,8 +38,8 @@ class EncoderOptIns(Protocol):
 class NetworkOptIns(Protocol):
     """The names that senticli looks for on an extractor's network. Each is optional."""
 
-    word_vectors: "nn.Embedding"  # a row for each of the encoder's `words`; starts from vectors
-    attribute_vectors: "nn.Embedding"  # the same for its `tokens`
+    word_vectors: nn.Embedding  # a row for each of the encoder's `words`; starts from vectors
+    attribute_vectors: nn.Embedding  # the same for its `tokens`
 
     def initialize(self) -> None:
         """Fetch pre-trained weights. It is called before training from scratch, never at load."""

@@ -42,7 +42,7 @@ class Posts:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def __getitem__(self, rows: slice) -> "Posts":
+    def __getitem__(self, rows: slice) -> Posts:
         attributes = {name: values[rows] for name, values in self.attributes.items()}
         keys = self.ids[rows], self.authors[rows], self.threads[rows]
         return Posts(self.texts[rows], attributes, *keys)
@@ -51,7 +51,7 @@ class Posts:
         """Return an attribute's values, which are all None if the source lacks it."""
         return self.attributes.get(name) or [None] * len(self)
 
-    def take(self, rows: Iterable[int]) -> "Posts":
+    def take(self, rows: Iterable[int]) -> Posts:
         """Return the posts at these positions."""
         rows = list(rows)
 
@@ -63,7 +63,7 @@ class Posts:
             pick(self.texts), attributes, pick(self.ids), pick(self.authors), pick(self.threads)
         )
 
-    def extend(self, other: "Posts") -> None:
+    def extend(self, other: Posts) -> None:
         """Append other posts. An attribute that only one side has is None on the other."""
         extend_columns(self.attributes, other.attributes, len(self), len(other))
         self.texts += other.texts

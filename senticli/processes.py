@@ -9,15 +9,13 @@ from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import contextmanager, suppress
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib.externals import loky
 
 from senticli.errors import SenticliError
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-_Result = TypeVar("_Result")
 
 _state: Any  # in a worker
 
@@ -42,14 +40,14 @@ class Processes:
         with _ctrl_c_postponed():
             self._executor.submit(int)  # the first task starts the workers
 
-    def submit(self, call: Callable[[Any], _Result]) -> Future[_Result]:
+    def submit[T](self, call: Callable[[Any], T]) -> Future[T]:
         """Send a call to the workers."""
         try:
             return self._executor.submit(_work, call)
         except BrokenExecutor:
             raise _died() from None
 
-    def result(self, future: Future[_Result]) -> _Result:
+    def result[T](self, future: Future[T]) -> T:
         """Wait for a result, or stop if a worker has died."""
         # The executor misses the death of a worker that was halfway through sending a result.
         while not wait([future], timeout=0.5).done:
@@ -114,5 +112,5 @@ def _follow_parent(lifeline: Connection) -> None:
     os._exit(0)
 
 
-def _work(call: Callable[[Any], _Result]) -> _Result:
+def _work[T](call: Callable[[Any], T]) -> T:
     return call(_state)

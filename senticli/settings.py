@@ -24,7 +24,7 @@ class PartSettings:
     sizes: Collection[str] = ()  # the keys whose values must be above 0
 
     @classmethod
-    def of(cls, spec: Any) -> "PartSettings":
+    def of(cls, spec: Any) -> PartSettings:
         """Return the default settings of a plugin's spec."""
         return cls(spec.name, dict(spec.settings), getattr(spec, "sizes", ()))
 

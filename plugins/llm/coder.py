@@ -33,7 +33,7 @@ type Batch = list[int]  # positions among the texts
 class ChatCoder(Coder):
     """Codes posts by a codebook, with a chat model."""
 
-    _server: "Server"
+    _server: Server
 
     def __init__(self, model: str, codebook: Codebook, settings: Settings) -> None:
         if not model:
@@ -110,13 +110,13 @@ class ChatCoder(Coder):
         if batch:
             yield batch
 
-    def _ask(self, texts: list[str]) -> "Reply":
+    def _ask(self, texts: list[str]) -> Reply:
         # A token a byte is room for any tokenizer and layout, and still ends an endless reply.
         room = 100 + len(texts) * (len(self._prompt.longest_answer.encode()) + 10)
         schema = self._prompt.schema(len(texts))
         return self._server.ask(self._prompt.messages(texts), schema, room)
 
-    def _settle(self, batch: Batch, reply: "Reply", waiting: deque[Batch]) -> dict[int, Coding]:
+    def _settle(self, batch: Batch, reply: Reply, waiting: deque[Batch]) -> dict[int, Coding]:
         """Return the answers that are final, and put the other posts back in two halves."""
         self.input_tokens += reply.input_tokens
         self.output_tokens += reply.output_tokens
@@ -132,7 +132,7 @@ class ChatCoder(Coder):
         waiting.extendleft(half for half in (rest[middle:], rest[:middle]) if half)
         return {batch[place]: coding for place, coding in read.items()}
 
-    def _hopeless(self, reply: "Reply") -> SenticliError | None:
+    def _hopeless(self, reply: Reply) -> SenticliError | None:
         """Return the error for a run that would only go on paying for nothing."""
         if reply.is_all_thought:
             return SenticliError(

@@ -69,7 +69,7 @@ class Prompt:
             items, end = json.JSONDecoder(object_pairs_hook=_unique).raw_decode(
                 reply, max(start, 0)
             )
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return {}
         if not isinstance(items, dict) or "{" in reply[end:]:
             return {}

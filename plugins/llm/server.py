@@ -209,7 +209,7 @@ class Server:
     def _read(self, content: bytes) -> Reply:
         try:
             completion = msgspec.json.decode(content, type=_Completion)
-        except (msgspec.DecodeError, UnicodeDecodeError):
+        except msgspec.DecodeError, UnicodeDecodeError:
             if not content.strip():  # a busy server may send only the blanks that keep a line open
                 return Reply()
             said = content.decode(errors="replace")

@@ -116,7 +116,7 @@ def zone_named(name: str | None) -> tzinfo:
         return _offset(match)
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         known = {zone.lower(): zone for zone in sorted(available_timezones())}
         if name.lower() in known:
             return ZoneInfo(known[name.lower()])
@@ -136,7 +136,7 @@ def read_time(cell: Any, context: TimeContext) -> datetime | date | None:
         if moment.tzinfo is None:
             return datetime.combine(moment, moment.time(), zone)  # thrice as fast as replace()
         return moment.astimezone(zone)
-    except (ValueError, OverflowError, OSError):  # 30 February, 25 o'clock
+    except ValueError, OverflowError, OSError:  # 30 February, 25 o'clock
         return None
 
 

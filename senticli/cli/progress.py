@@ -61,7 +61,7 @@ class TerminalListener(Listener):
             say(f"{task}, {done / total:.0%}" if total else task)
 
 
-def _start_bar() -> "Progress":
+def _start_bar() -> Progress:
     from rich import progress
 
     bar = progress.Progress(

@@ -61,7 +61,7 @@ def plain_label(cell: Any) -> Any:
     if isinstance(cell, str) and cell.startswith(("[", "{")):
         try:
             value = ast.literal_eval(cell)  # a list, as JSON or pandas writes it
-        except (ValueError, SyntaxError, TypeError):
+        except ValueError, SyntaxError, TypeError:
             return cell
     if isinstance(value, dict):
         value = value.get("choices")

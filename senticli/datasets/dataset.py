@@ -36,7 +36,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.posts)
 
-    def take(self, rows: Iterable[int]) -> "Dataset":
+    def take(self, rows: Iterable[int]) -> Dataset:
         """Return the posts at these positions, with their labels."""
         index = np.fromiter(rows, np.intp)
         targets = {name: labels.take(index) for name, labels in self.targets.items()}

@@ -40,11 +40,11 @@ class Labels:
         """The number of posts in each class."""
         return np.bincount(self.codes + 1, minlength=len(self.classes) + 1)[1:]
 
-    def take(self, rows: np.ndarray) -> "Labels":
+    def take(self, rows: np.ndarray) -> Labels:
         """Return the labels of the posts at these positions."""
         return Labels(self.classes, self.probabilities[rows])
 
-    def renamed(self, mapping: Mapping[str, str], classes: list[str]) -> "Labels":
+    def renamed(self, mapping: Mapping[str, str], classes: list[str]) -> Labels:
         """Return the labels under other classes. Two may merge; one without a name vanishes."""
         moves = np.zeros((len(self.classes), len(classes)), np.float32)
         for position, name in enumerate(self.classes):

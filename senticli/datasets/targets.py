@@ -78,5 +78,5 @@ def sheet_targets(columns: Mapping[str, Sequence[Any]]) -> dict[str, list[str]]:
     try:
         targets = json.loads(next(filter(None, columns.get(DRAW, ()))))["targets"]
         return {name: list(map(str, classes)) for name, classes in targets.items()}
-    except (StopIteration, ValueError, TypeError, KeyError, AttributeError):
+    except StopIteration, ValueError, TypeError, KeyError, AttributeError:
         return {}

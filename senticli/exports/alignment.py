@@ -82,7 +82,7 @@ class Aligner:
         text: str,
         added: frozenset[str],
         is_prose: bool = True,
-    ) -> "Aligner":
+    ) -> Aligner:
         """Learn a table's columns from their names, and from the first rows that fit those.
 
         `text` is the column without which a row is of no use: in a users table, the key.

@@ -32,7 +32,7 @@ class FieldStats:
     unparsed: int = 0
     unparsed_examples: list[str] = field(default_factory=list)
 
-    def add(self, later: "FieldStats") -> None:
+    def add(self, later: FieldStats) -> None:
         """Add the figures of later records."""
         self.filled += later.filled
         self.unparsed += later.unparsed

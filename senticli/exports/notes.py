@@ -47,7 +47,7 @@ class Notes:
     counts: Counter[str] = field(default_factory=Counter)  # the sum of `Records.counts`
     rejects: list[Reject] = field(default_factory=list)  # the first ones
 
-    def add(self, other: "Notes") -> None:
+    def add(self, other: Notes) -> None:
         """Add the notes of a later block."""
         self.messages += other.messages
         self.counts += other.counts

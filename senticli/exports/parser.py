@@ -69,7 +69,7 @@ class Parser:
             if f"{name}." == root or column_names.is_known(name.removeprefix(root))
         }
 
-    def parse(self, block: Block, fields: Iterable[str] | None = None) -> "ParsedBlock":
+    def parse(self, block: Block, fields: Iterable[str] | None = None) -> ParsedBlock:
         """Parse a block. Naming the fields that will be asked for makes JSON faster."""
         fields = ["text", *(KNOWN_FIELDS if fields is None else fields)]
         if self.joined:
@@ -128,7 +128,7 @@ class ParsedBlock:
         """Whether any record has cells that don't stand under their header."""
         return bool(self._placed)
 
-    def posts(self, attributes: Collection[str] = (), users: "Users | None" = None) -> Posts:
+    def posts(self, attributes: Collection[str] = (), users: Users | None = None) -> Posts:
         """Return the texts, and those of `attributes` that the file or `users` has."""
         joined: dict[str, list[Any]] = {}
         if users is not None:

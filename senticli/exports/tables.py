@@ -94,7 +94,7 @@ def table_tasks(
 
 
 def _work_on(
-    read: "_TableReader", block: Block, work: Callable[[PostTable, Any], Any], shared: Shared
+    read: _TableReader, block: Block, work: Callable[[PostTable, Any], Any], shared: Shared
 ) -> Any:
     with rare_collections():
         return work(read(block, shared.users), shared)
@@ -111,7 +111,7 @@ class _TableReader:
     mixes_ids: bool  # whether it may hold both posts and comments
 
     @classmethod
-    def of(cls, export: Export, attributes: Collection[str], columns: Columns) -> "_TableReader":
+    def of(cls, export: Export, attributes: Collection[str], columns: Columns) -> _TableReader:
         asked = columns(export.columns) if callable(columns) else columns
         found = {name: find_column(name, export.columns) for name in asked}
         mixes_ids = export.is_merged and "id" in export.mapping

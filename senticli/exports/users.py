@@ -56,7 +56,7 @@ class Users:
         return len(self.keys)
 
     @classmethod
-    def gather(cls, parts: Iterable[tuple[list[str | None], dict[str, list[Any]]]]) -> "Users":
+    def gather(cls, parts: Iterable[tuple[list[str | None], dict[str, list[Any]]]]) -> Users:
         """Build the table from each block's keys and typed columns. An author's last row wins."""
         keys = [np.empty(0, np.int64)]
         codes: dict[str, list[NDArray[Any]]] = {}
@@ -151,7 +151,7 @@ class UsersFile:
                 del fields["location"]
         return fields
 
-    def table(self, by_name: bool, others: list[str]) -> "Users":
+    def table(self, by_name: bool, others: list[str]) -> Users:
         """Return the authors' fields and `others` of the columns, by nickname or by id."""
         has = self.layout.columns
         key = "nickname" if "nickname" in has and (by_name or "author" not in has) else "author"

@@ -123,7 +123,7 @@ class JsonRecords(Records):
         while len(picked) < len(lines):
             try:
                 picked.extend(decoded)  # which keeps what came before an odd line
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 record = self._odd_line(len(picked))
                 picked.append(None if record is None else make(*map(record.get, self._keys)))
         return self._keys, picked

@@ -149,7 +149,7 @@ class JsonDecoder:
 def _on_one_line(value: bytes) -> bytes:
     try:
         return msgspec.json.format(value, indent=0)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return _LINE_BREAK.sub(b"", value)
 
 

@@ -98,8 +98,8 @@ class Reader:
     newline: bytes | None = None  # of a format made of lines
     size: int | None = None  # in records, where they are counted beforehand
     notes: list[str] = field(default_factory=list)
-    header: "Header | None" = None  # of a table
-    dialect: "Dialect | None" = None  # of delimited text
+    header: Header | None = None  # of a table
+    dialect: Dialect | None = None  # of delimited text
     encoding: str | None = None  # of a text file
     open_keys: bool = False  # whether a later record may have keys that the first ones lack
 

@@ -68,7 +68,7 @@ class Cluster:
                 if self._client.status != "running":
                     raise ConnectionError
                 self._threads, self._counted_at = sum(self._client.nthreads().values()), now
-            except (OSError, CancelledError):
+            except OSError, CancelledError:
                 raise self._stopped("no longer answers") from None
             self._manned_at = now if self._threads else self._manned_at
             if now - self._manned_at > IDLE_SECONDS:
@@ -91,7 +91,7 @@ class Cluster:
             labeled = future.result()
         except distributed.KilledWorker:
             raise self._stopped("gave up a block (KilledWorker)") from None
-        except (CancelledError, OSError):
+        except CancelledError, OSError:
             raise self._stopped("no longer answers") from None
         if isinstance(labeled, tuple):
             raise _unfit(*labeled)

@@ -28,7 +28,7 @@ def read_json(path: Path) -> dict[str, Any] | None:
     """Return what `write_json` wrote, or None if it is missing, damaged or of another format."""
     try:
         content = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return content if isinstance(content, dict) and content.get("format") == FORMAT else None
 

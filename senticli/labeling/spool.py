@@ -78,7 +78,7 @@ class Checkpoint:
                 "columns": dict.fromkeys(saved["columns"]),
             }
             return cls(**saved | restored)
-        except (KeyError, TypeError, AttributeError):
+        except KeyError, TypeError, AttributeError:
             return None
 
 

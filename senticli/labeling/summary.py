@@ -35,7 +35,7 @@ class LabelCounts:
         """The number of records that got labels."""
         return self.records - self.skipped.total()
 
-    def add(self, other: "LabelCounts") -> None:
+    def add(self, other: LabelCounts) -> None:
         """Add the counts of another block or file."""
         self.skipped += other.skipped
         self.events += other.events

@@ -64,9 +64,9 @@ class Encoder:
         self.settings = settings
         self.state = state
 
-    def fit(self, posts: "Prepared") -> None:
+    def fit(self, posts: Prepared) -> None:
         """Learn from training posts. `train --from` calls it again: add ids, never change one."""
 
-    def encode(self, posts: "Prepared") -> Arrays:
+    def encode(self, posts: Prepared) -> Arrays:
         """Return named arrays with a row for each post."""
         raise NotImplementedError

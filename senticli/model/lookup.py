@@ -40,7 +40,7 @@ class ModelInfo:
         """What to read of a post beside its text. A coder's posts lose their author's name."""
         return [NICKNAME] if self.codebook else self.attributes
 
-    def reading(self, attrs: Names | None) -> "ModelInfo":
+    def reading(self, attrs: Names | None) -> ModelInfo:
         """Return the model with the attributes that --attrs picks, or as it is for None."""
         if attrs is None:
             return self

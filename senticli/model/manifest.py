@@ -86,7 +86,7 @@ class Manifest:
         return b"{\n" + b",\n".join(lines) + b"\n}\n"
 
     @classmethod
-    def from_bytes(cls, data: bytes, name: str) -> "Manifest":
+    def from_bytes(cls, data: bytes, name: str) -> Manifest:
         """Read `model.json` of this or an earlier format. `name` is for errors."""
         try:
             fields = msgspec.json.decode(data)

@@ -39,9 +39,7 @@ class Predictions:
         return len(self.skipped)
 
     @classmethod
-    def concatenate(
-        cls, targets: dict[str, list[str]], parts: list["Predictions"]
-    ) -> "Predictions":
+    def concatenate(cls, targets: dict[str, list[str]], parts: list[Predictions]) -> Predictions:
         """Return the predictions of several blocks as one."""
         none = {target: np.empty((0, len(names)), np.float32) for target, names in targets.items()}
         parts = [cls(targets, none, np.empty(0, np.uint8)), *parts]

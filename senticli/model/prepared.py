@@ -31,7 +31,7 @@ class Preparation:
         spec = registry().segmenter(self.segmenter)
         return resolve(spec.build)({**spec.settings, **self.segmenter_settings})
 
-    def __call__(self, posts: Posts) -> "Prepared":
+    def __call__(self, posts: Posts) -> Prepared:
         attributes = {name: posts.attribute(name) for name in self.attributes}
         return Prepared(
             self, clean_block(posts.texts, self.max_characters), attributes, posts.texts
@@ -84,7 +84,7 @@ class Prepared:
         """For each post, an index into SKIP_REASONS."""
         return self.cleaned.unreadable(self.preparation.chinese)
 
-    def only(self, kept: np.ndarray) -> "Prepared":
+    def only(self, kept: np.ndarray) -> Prepared:
         """Return the posts that are marked in `kept`, without cleaning them again."""
         sizes, marks = self.cleaned.lengths + 1, kept.tolist()  # each post has its END
         cleaned = Cleaned(self.cleaned.codes[np.repeat(kept, sizes)], np.cumsum(sizes[kept]) - 1)
@@ -93,7 +93,7 @@ class Prepared:
             self.preparation, cleaned, attributes, list(compress(self.originals, marks))
         )
 
-    def hiding(self, hidden: np.ndarray) -> "Prepared":
+    def hiding(self, hidden: np.ndarray) -> Prepared:
         """Return these posts without the values marked in `hidden`, [attributes, posts]."""
         result = copy(self)
         vars(result).pop("tokens", None)

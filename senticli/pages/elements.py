@@ -87,7 +87,7 @@ class Quotes:
 class Grid:
     """Elements side by side, or one under another where the window is narrow."""
 
-    elements: Sequence["Element"]
+    elements: Sequence[Element]
     size: str = "wide"  # the least width of a cell: "wide", "medium" or "narrow"
 
 
@@ -96,7 +96,7 @@ class Section:
     """A heading and its elements. Sections at the top of a page are listed in its contents."""
 
     title: str
-    elements: Sequence["Element"]
+    elements: Sequence[Element]
     folded: bool = False  # neither shown nor printed until its title is clicked
 
 

@@ -75,7 +75,7 @@ class Breakdown:
         """Return the [groups, classes] shares of posts or of authors, with their intervals."""
         return self.estimate(target, unit).shares
 
-    def selected(self, groups: Sequence[Any]) -> "Breakdown":
+    def selected(self, groups: Sequence[Any]) -> Breakdown:
         """Return these groups, in this order. One that is not here has no posts."""
         rows = {group: row for row, group in enumerate(self.groups)}
         picks = np.array([rows.get(group, _NO_GROUP) for group in groups], np.intp)
@@ -86,7 +86,7 @@ class Breakdown:
         }
         return Breakdown(list(groups), sums, self.outputs)
 
-    def largest(self, count: int | None = None) -> "Breakdown":
+    def largest(self, count: int | None = None) -> Breakdown:
         """Return the largest groups, from the largest down."""
         order = np.argsort(-self.sizes, kind="stable")[:count]
         return self.selected([self.groups[row] for row in order])

@@ -97,7 +97,7 @@ class PostCounter:
 
     def distinct_posts(
         self, attributes: Iterable[str], derivations: Sequence[Derivation] = ()
-    ) -> Generator[DistinctPosts, None, None]:
+    ) -> Generator[DistinctPosts]:
         """Yield every post that is no duplicate, with its time and these attributes.
 
         The workers also make the columns that will be derived from the posts. Close it to end them.

@@ -33,19 +33,19 @@ class Factor:
     posts: np.ndarray | None = None  # which post each code is about, unless each has one
 
     @classmethod
-    def of(cls, values: Collection[Hashable], posts: Iterable[int] | None = None) -> "Factor":
+    def of(cls, values: Collection[Hashable], posts: Iterable[int] | None = None) -> Factor:
         """Code some values. The levels are in the order in which they first occur."""
         numbering = Numbering()
         codes = numbering.of(values)
         return cls(list(numbering), codes, None if posts is None else np.fromiter(posts, np.intp))
 
     @classmethod
-    def constant(cls, level: Hashable, size: int) -> "Factor":
+    def constant(cls, level: Hashable, size: int) -> Factor:
         """Return the same value for `size` posts."""
         return cls([level] if size else [], np.zeros(size, np.int32))
 
     @classmethod
-    def crossed(cls, factors: Sequence["Factor"]) -> "Factor":
+    def crossed(cls, factors: Sequence[Factor]) -> Factor:
         """Return each post's tuple of values, given factors with one value for each post."""
         whole = cls.constant((), len(factors[0].codes))
         for factor in factors:
@@ -60,7 +60,7 @@ class Factor:
         """The post that each code is about."""
         return np.arange(len(self.codes)) if self.posts is None else self.posts
 
-    def __getitem__(self, kept: np.ndarray) -> "Factor":
+    def __getitem__(self, kept: np.ndarray) -> Factor:
         """Return the values of the posts for which `kept` is true."""
         posts = None
         if self.posts is not None:
@@ -73,7 +73,7 @@ class Factor:
         levels = [self.levels[at] for at in order[first[order] < len(codes)].tolist()]
         return Factor(levels, np.argsort(order)[codes], posts)
 
-    def mapped(self, function: Callable[[Any], Any]) -> "Factor":
+    def mapped(self, function: Callable[[Any], Any]) -> Factor:
         """Return the factor with a function applied to each level."""
         return Factor(list(map(function, self.levels)), self.codes, self.posts)
 

@@ -83,7 +83,7 @@ def _confidences(cells: list[Any]) -> np.ndarray:
     """Return cells as numbers from 0 to 1, with NaN for any other."""
     try:
         numbers = np.fromiter(cells, float)
-    except (ValueError, TypeError, OverflowError):  # blanks in a table, or decimal commas
+    except ValueError, TypeError, OverflowError:  # blanks in a table, or decimal commas
         numbers = np.array(_NUMBER(cells))
     return np.where((numbers >= 0) & (numbers <= 1), numbers, np.nan)
 

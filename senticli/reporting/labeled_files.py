@@ -39,7 +39,7 @@ class ModelRecord:
     codebook: Codebook | None = field(default=None, compare=False)  # that an LLM was given
 
     @classmethod
-    def at(cls, place: Any) -> "ModelRecord":
+    def at(cls, place: Any) -> ModelRecord:
         """Describe the model of a name or a folder, as it is now."""
         info = find_model(place)
         name = info.folder.name if info.folder and not info.is_named else info.name

@@ -44,7 +44,7 @@ class LabeledPosts:
     columns: dict[Derivation, Any] = field(default_factory=dict)  # those derived so far
 
     @classmethod
-    def of(cls, posts: Sequence[LabeledPost]) -> "LabeledPosts":
+    def of(cls, posts: Sequence[LabeledPost]) -> LabeledPosts:
         """Return picked posts, of which there must be some, as a batch that can be counted."""
         names = dict.fromkeys(name for post in posts for name in post.attributes)
         targets = posts[0].labels
@@ -87,7 +87,7 @@ class LabeledPosts:
         levels, codes = np.unique(self.derived(slots), return_inverse=True)
         return Factor([slot or None for slot in levels.tolist()], codes)
 
-    def where(self, kept: np.ndarray) -> "LabeledPosts":
+    def where(self, kept: np.ndarray) -> LabeledPosts:
         """Return the posts for which `kept` is true."""
         if kept.all():
             return self

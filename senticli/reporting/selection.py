@@ -47,7 +47,7 @@ class Selection:
         kept = _have_any(texts, self.match) if self.match else np.ones(len(texts), bool)
         return kept & ~_have_any(texts, self.exclude) if self.exclude else kept
 
-    def covers(self, other: "Selection") -> bool:
+    def covers(self, other: Selection) -> bool:
         """Return whether this selects every post that the other does."""
         return all(
             [

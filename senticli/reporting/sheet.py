@@ -47,7 +47,7 @@ class Draw:
     exclude: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, counter: PostCounter, targets: dict[str, list[str]], seed: int) -> "Draw":
+    def of(cls, counter: PostCounter, targets: dict[str, list[str]], seed: int) -> Draw:
         """Describe a draw from the posts that a counter has read."""
         chosen = counter.selection
         return cls(
@@ -63,14 +63,14 @@ class Draw:
         )
 
     @classmethod
-    def parse(cls, cell: Any) -> "Draw | None":
+    def parse(cls, cell: Any) -> Draw | None:
         """Read the hidden cell that records a random draw, or return None."""
         try:
             fields = json.loads(cell)
             if fields.get("format", 1) > FORMAT:
                 raise SenticliError("The checked sheet is from a newer senticli. Upgrade senticli.")
             return msgspec.convert(fields, cls) if fields["kind"] == _KIND else None
-        except (ValueError, TypeError, KeyError, AttributeError):
+        except ValueError, TypeError, KeyError, AttributeError:
             return None
 
     @property

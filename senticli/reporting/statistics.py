@@ -25,7 +25,7 @@ class Estimate:
     share: np.ndarray
     size: np.ndarray
 
-    def __getitem__(self, rows: int | slice | np.ndarray) -> "Estimate":
+    def __getitem__(self, rows: int | slice | np.ndarray) -> Estimate:
         return Estimate(self.share[rows], self.size[rows])
 
     @property
@@ -49,7 +49,7 @@ class AuthorSums(NamedTuple):
     writers: np.ndarray  # 1 for each author with a post of the class
 
     @staticmethod
-    def terms(y: np.ndarray, n: np.ndarray) -> "AuthorSums":
+    def terms(y: np.ndarray, n: np.ndarray) -> AuthorSums:
         """Return what each author adds to the sums."""
         rate = y / n
         return AuthorSums(y, y * y, y * n, y * rate, rate, rate * rate, np.sign(y))

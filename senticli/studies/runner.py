@@ -172,7 +172,7 @@ class Study:
 def _read_run(path: Path) -> RunResult | None:
     try:
         return RunResult(**json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+    except FileNotFoundError, ValueError, TypeError:
         return None
 
 

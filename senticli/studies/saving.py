@@ -61,7 +61,7 @@ def save_results(results: Results, page: str, folder: Path, force: bool) -> None
 def _saved_key(folder: Path) -> str | None:
     try:
         return json.loads((folder / _JSON).read_bytes())["study"]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return None
 
 

@@ -26,7 +26,7 @@ class HeldOut:
     classes: int
 
     @classmethod
-    def of(cls, labels: Labels, groups: np.ndarray, tests: Sequence[np.ndarray]) -> "HeldOut":
+    def of(cls, labels: Labels, groups: np.ndarray, tests: Sequence[np.ndarray]) -> HeldOut:
         """Build it from the test rows of each fold."""
         rows = np.concatenate(tests)
         folds = np.repeat(np.arange(len(tests)), list(map(len, tests)))

@@ -31,7 +31,7 @@ class TrainingCheckpoint:
         """Whether it is time to save."""
         return time.monotonic() - self._saved_at >= SECONDS
 
-    def save(self, learner: "Learner", best: State, total: State, progress: dict[str, Any]) -> None:
+    def save(self, learner: Learner, best: State, total: State, progress: dict[str, Any]) -> None:
         """Save the weights, the best and summed weights, the optimizers and the progress."""
         tensors = {f"now/{name}": value for name, value in learner.network.state_dict().items()}
         tensors |= {f"best/{name}": value for name, value in best.items()}
@@ -46,13 +46,13 @@ class TrainingCheckpoint:
             safetensors.torch.save_file(copies, draft, {"progress": json.dumps(progress)})
         self._saved_at = time.monotonic()
 
-    def restore(self, learner: "Learner") -> tuple[State, State, dict[str, Any]] | None:
+    def restore(self, learner: Learner) -> tuple[State, State, dict[str, Any]] | None:
         """Return the best weights, the summed weights and the progress, if any are saved."""
         try:
             with safetensors.safe_open(self._path, "pt") as file:
                 progress = json.loads(file.metadata()["progress"])
                 tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-        except (FileNotFoundError, safetensors.SafetensorError):
+        except FileNotFoundError, safetensors.SafetensorError:
             return None
 
         def under(prefix: str) -> dict[str, Tensor]:

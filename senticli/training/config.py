@@ -74,7 +74,7 @@ class WarmStart:
     manifest: Manifest
 
     @classmethod
-    def of(cls, model: Any) -> "WarmStart":
+    def of(cls, model: Any) -> WarmStart:
         """Read the manifest of a model, given its name or folder."""
         if (folder := find_model(model).folder) is None:
             raise UsageError(f"'{model}' is no trained network, so nothing can start from it.")

@@ -43,7 +43,7 @@ def train_glove(
     return Vectors(words, matrix)
 
 
-def cooccurrences(sentences: Iterable[list[int]], words: int, window: int) -> "csr_array":
+def cooccurrences(sentences: Iterable[list[int]], words: int, window: int) -> csr_array:
     """Return the symmetric X, in which two words of a sentence that stand d apart count 1/d."""
     from scipy.sparse import csr_array
 
@@ -59,7 +59,7 @@ def cooccurrences(sentences: Iterable[list[int]], words: int, window: int) -> "c
 
 
 def factorize(
-    counts: "csr_array", width: int, epochs: int, seed: int, on_epoch: Callable[[], None]
+    counts: csr_array, width: int, epochs: int, seed: int, on_epoch: Callable[[], None]
 ) -> np.ndarray:
     """Fit the model to co-occurrence counts, and return the vectors w + c, [words, width]."""
     random = np.random.default_rng(seed)
@@ -93,7 +93,7 @@ class _Table:
 class _Batch:
     """Some pairs, as a sparse matrix of their own words, so a product sums each word's gradient."""
 
-    def __init__(self, pairs: "coo_array", part: np.ndarray) -> None:
+    def __init__(self, pairs: coo_array, part: np.ndarray) -> None:
         from scipy.sparse import coo_array
 
         self.rows, i = np.unique(pairs.row[part], return_inverse=True)
