@@ -61,7 +61,7 @@ def _author(draw: random.Random) -> Record:
 
 
 def with_attributes(records: Iterable[Record]) -> Iterator[Record]:
-    """The records with an id, an author and twelve synthetic attributes."""
+    """Yield the records with an id, an author and twelve synthetic attributes."""
     draw = random.Random(0)
     for number, record in enumerate(records):
         posted = time.gmtime(1_600_000_000 + draw.randrange(150_000_000))
@@ -137,7 +137,7 @@ class Inputs:
         return [row["text"] for row in rows if row.get("source") not in _SHORT_SOURCES]
 
     def _distinct_posts(self) -> Iterator[Record]:
-        """The first half of one real post and the second half of another; none twice."""
+        """Yield posts that are made of two real ones, and none twice."""
         draw, seen = random.Random(0), set()
         while True:
             text = _halves(draw, self._texts)
@@ -150,7 +150,7 @@ class Inputs:
         return self._kept(f"posts-{count}.{suffix}", lambda path: write(path, records))
 
     def _coded_posts(self) -> Iterator[Record]:
-        """Halves of two real posts of one sentiment."""
+        """Yield posts that are made of two real ones of one sentiment."""
         draw, texts = random.Random(0), {}
         for row in self.corpus("smp2020/train"):
             if row.get("sentiment"):

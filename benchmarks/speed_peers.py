@@ -8,8 +8,8 @@ Batches of lines go to a pool of processes, which parse, predict and serialize t
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable
+from itertools import batched, chain, islice
 from multiprocessing import Pool
 
 #: Texts -> each one's probability per emotion.
@@ -22,7 +22,7 @@ BATCH_LINES = {"snownlp": 50, "bert": 128}
 
 
 def splitter(peer: str) -> Callable[[str], str]:
-    """Text -> its tokens with spaces between, as fastText reads them."""
+    """Return a function that puts spaces between a text's tokens, as fastText reads them."""
     if peer == "jieba":
         import jieba
 
@@ -91,7 +91,7 @@ def _start(peer: str, path: str) -> None:
     _score = {"snownlp": _snownlp, "bert": _bert}.get(peer, _fasttext)(peer, path)
 
 
-def _label(lines: list[bytes]) -> bytes:
+def _label(lines: tuple[bytes, ...]) -> bytes:
     records = list(map(json.loads, lines))
     all_classes = os.environ.get(ALL_CLASSES)
     for record, scores in zip(records, _score([r["text"] for r in records]), strict=True):
@@ -103,14 +103,9 @@ def _label(lines: list[bytes]) -> bytes:
     return ("\n".join(map(encode, records)) + "\n").encode()
 
 
-def _batches(lines: Iterator[bytes], size: int) -> Iterator[list[bytes]]:
-    while batch := list(islice(lines, size)):
-        yield batch
-
-
 def main(peer: str, path: str, source: str, output: str, processes: str = "2") -> None:
     with open(source, "rb") as lines, open(output, "wb") as labeled:  # noqa: PTH123
-        batches = _batches(lines, BATCH_LINES.get(peer, 2000))
+        batches = batched(lines, BATCH_LINES.get(peer, 2000), strict=False)
         first = list(islice(batches, 2))
         if len(first) < 2:  # one batch has no use for a pool
             _start(peer, path)

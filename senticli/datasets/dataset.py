@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -62,8 +63,10 @@ def read_dataset(
     given = {str(code): str(name) for code, name in (classes or {}).items()}
     known = known or {}
     asked = parse_targets([targets] if isinstance(targets, str) else targets)
-    choices = [asked] if asked else [{c: [c] for c in group} for group in usual_columns(known)]
-    columns = list(dict.fromkeys(c for choice in choices for cs in choice.values() for c in cs))
+    usual = [{column: [column] for column in group} for group in usual_columns(known)]
+    choices = [asked] if asked else usual
+    groups = (group for choice in choices for group in choice.values())
+    columns = list(dict.fromkeys(chain.from_iterable(groups)))
 
     def wanted(header: Sequence[str]) -> list[str]:
         if any(name.startswith(DRAW) for name in header):  # any column of a sheet may be a target

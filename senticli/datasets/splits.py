@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from itertools import batched
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from senticli.errors import SenticliError
 from senticli.posts import Posts
 from senticli.text import clean
 
-Split = tuple[np.ndarray, np.ndarray]  # training rows, held-out rows
+type Split = tuple[np.ndarray, np.ndarray]  # training rows, held-out rows
 
 #: Stock phrases can chain most authors together. A chain with this share of the posts is undone.
 _LONG_CHAIN = 0.1
@@ -32,7 +33,7 @@ def author_groups(posts: Posts) -> np.ndarray:
 
 def text_codes(texts: Sequence[str]) -> np.ndarray:
     """Return a number for each text, shared by those that are equal when cleaned."""
-    blocks = (list(texts[at : at + _BLOCK]) for at in range(0, len(texts), _BLOCK))
+    blocks = map(list, batched(texts, _BLOCK, strict=False))
     return _codes(text for block in blocks for text in clean(block))
 
 

@@ -16,7 +16,7 @@ USUAL_COLUMNS = (("label",), ("sentiment", "emotion"), ("labels",), ("cats",))
 #: Hidden columns: how the sheet was drawn, as JSON, and what identifies each post.
 DRAW, KEY = SHEET_DRAW, "sample_key"
 
-Known = Mapping[str, Sequence[str]]
+type Known = Mapping[str, Sequence[str]]
 
 
 def parse_targets(options: Iterable[str]) -> dict[str, list[str]]:

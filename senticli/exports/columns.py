@@ -21,13 +21,16 @@ from senticli.column_names import fold_name
 from senticli.errors import NoPostsError, SenticliError, UsageError, listing, unknown
 from senticli.posts import ATTRIBUTES
 
-ColumnSample = dict[str, list[Any]]
+type ColumnSample = dict[str, list[Any]]
 
 #: The fields that are recognized. Any other name stands for a column.
 KNOWN_FIELDS = ("text", "id", "thread", "author", "nickname", "birthday", *ATTRIBUTES)
 
 #: The fields that users see under the name of another.
 SHOWN_AS = {"birthday": "age", "nickname": "author"}
+
+#: What else a field can be made from.
+_PARTS = {"age": ("birthday",), "birthday": ("age",), "author": ("nickname",), "time": ("clock",)}
 
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
 _ADDRESS = re.compile(r"[\d*]+(\.[\d*]+){3}|https?:")
@@ -450,7 +453,3 @@ def _apply_map(layout: Layout, chosen: dict[str, str], sample: ColumnSample) -> 
         if place is not None:
             is_birthday = name == "age" and _mostly(_parses_as("birthday"), sample[place])
             columns["birthday" if is_birthday else name] = place
-
-
-#: What else a field can be made from.
-_PARTS = {"age": ("birthday",), "birthday": ("age",), "author": ("nickname",), "time": ("clock",)}

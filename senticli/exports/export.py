@@ -29,6 +29,7 @@ from senticli.exports.parser import ParsedBlock, Parser
 from senticli.exports.sources import as_paths
 from senticli.exports.users import Users, UsersFile
 from senticli.formats import (
+    SAMPLED,
     Block,
     Hints,
     Member,
@@ -131,7 +132,7 @@ class Export:
         )
         # Where rows don't fit the header, the values say more once they are in place.
         if (parsed := ParsedBlock(draft, first)).has_moved_cells:
-            sample |= {name: parsed.cells(name)[:500] for name in sample if "." not in name}
+            sample |= {name: parsed.cells(name)[:SAMPLED] for name in sample if "." not in name}
             layout = recognize_posts(self.name, sample, chosen, self.is_merged, may_guess)
         return layout, aligner
 
@@ -146,6 +147,7 @@ class Export:
         ]
 
     def _unsettled(self, layout: Layout, chosen: dict[str, str]) -> frozenset[str]:
+        """Return the fields for which a later record may bring a column."""
         if not self.reader.open_keys:
             return frozenset()
         settled = {*self._joined, *chosen, *({"thread"} - layout.columns.keys())}
@@ -188,6 +190,7 @@ class Export:
         return {name: theirs[column] for name, column in self._joined.items()}
 
     def _file_author(self, layout: Layout, given: str | None) -> str | None:
+        """Return the author of all posts, in a file that has no column for authors."""
         folded = set(map(column_names.fold_name, self.columns))
         per_author = any(map(folded.issuperset, column_names.FILE_PER_AUTHOR))
         if layout.columns.keys() & {"author", "nickname"} or self._added.file:

@@ -3,7 +3,7 @@
 from senticli.formats.archives import Member, is_archive, members_of
 from senticli.formats.blocks import Block, Position, position_at
 from senticli.formats.memory import by_row, open_objects
-from senticli.formats.records import Decoder, Hints, Records, Reject
+from senticli.formats.records import SAMPLED, Decoder, Hints, Records, Reject
 from senticli.formats.rows import Header, RowRecords
 from senticli.formats.streams import STANDARD_INPUT, Stream, read_text, suffix
 from senticli.formats.table import (

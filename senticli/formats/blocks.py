@@ -1,6 +1,6 @@
 """Blocks: pieces of an export that are cheap to cut and to send, and that parse on their own."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -115,6 +115,13 @@ def _pieces(
             if end < len(buffer):
                 yield buffer[end:], False
             return
+
+
+def row_blocks(parts: Iterable[Sized], done: int = 0) -> Iterator[Block]:
+    """Yield a block for each batch of rows. The first comes after `done` other rows."""
+    for part in parts:
+        yield Block(part, done + 1, done=done + len(part))
+        done += len(part)
 
 
 def batches(rows: Iterable[Any]) -> Iterator[list[Any]]:

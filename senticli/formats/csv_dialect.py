@@ -18,6 +18,8 @@ _BODY = '"(?:[^"]++|"")*+'
 #: A line that the csv module refuses, inside a quoted cell or outside.
 _REFUSED = '"x"x'
 
+csv.field_size_limit(2**31 - 1)
+
 
 @dataclass
 class SplitRows:

@@ -1,44 +1,24 @@
-"""CSV, TSV and their kin, and plain text with one post a line."""
+"""Reading CSV, TSV and their kin, and plain text with one post a line."""
 
-import codecs
-import csv
-import gzip
-import io
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
-from pathlib import Path
-from typing import IO, Any
 
-from senticli.cells import (
-    FORMULA_STARTS,
-    NEUTRALIZED,
-    cell_text,
-    guard_formula,
-    replace_surrogates,
-    utf8,
-)
 from senticli.column_names import is_known, is_sure_text, is_text
 from senticli.errors import NoPostsError, SenticliError, listing
 from senticli.formats import headers
-from senticli.formats.blocks import Block, batches, first_newline, line_blocks
+from senticli.formats.blocks import Block, first_newline, line_blocks
 from senticli.formats.csv_dialect import BOM, Dialect, SplitRows
-from senticli.formats.records import Hints, Reader, Records
+from senticli.formats.records import Hints, Reader
 from senticli.formats.rows import Header, RowRecords
 from senticli.formats.streams import Stream, suffix, undecodable
-from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer, interleaved
 
 _DELIMITERS = (",", "\t", ";", "|", "，")
 _CAPTION = re.compile(r"\s*(\w{1,12}) ?[:：]")
 _UNCLOSED = "a quote opens a cell and is never closed"
 _START = 262_144  # bytes in which the header and the delimiter are looked for
-_PLAIN_TYPES = frozenset({int, float, type(None)})  # the csv module spells these as JSON does
-
-csv.field_size_limit(2**31 - 1)
 
 
 @dataclass(frozen=True)
@@ -147,19 +127,19 @@ def _recognize(
         (headers.known_names(split.rows[at], chosen), len(split.rows[at]), dialect, at)
         for dialect, split in splits.items()
         if (at := headers.find_header(split.rows, chosen)) is not None
-        and _heads(dialect, split.rows, at, chosen)
+        and _is_header(dialect, split.rows, at, chosen)
     ]
     if named:
         *_, dialect, at = max(named, key=lambda found: found[:2])
-        return _headed(stream, dialect, splits[dialect], at)
+        return _with_header(stream, dialect, splits[dialect], at)
 
     is_table = suffix(stream.path) in (".csv", ".tsv")
-    dialect, width = _columns(splits, is_table or bool(chosen) or hints.of_users)
+    dialect, width = _agreed_width(splits, is_table or bool(chosen) or hints.of_users)
     split = splits[dialect]
     rows = headers.table_rows(split.rows, width)
     width, at = (width, split.rows.index(rows[0])) if rows else (1, 0)
     if width > 1 and (headers.has_header(rows) or (hints.of_users and headers.is_wordy(rows[0]))):
-        return _headed(stream, dialect, split, at)
+        return _with_header(stream, dialect, split, at)
     columns = headers.headless_names(stream.name, rows, width, hints)
     plain = width == 1 and not is_table
     if plain and not chosen:
@@ -192,7 +172,7 @@ def _first_rows(dialect: Dialect, text: str) -> SplitRows:
     return split
 
 
-def _heads(dialect: Dialect, rows: list[list[str]], at: int, chosen: str | None) -> bool:
+def _is_header(dialect: Dialect, rows: list[list[str]], at: int, chosen: str | None) -> bool:
     """Return whether a row is a header, and no post like "赞，评论"."""
     first, *below = filter(None, rows[at:])
     known, is_sure = headers.known_names(first, chosen), any(map(is_sure_text, first))
@@ -208,9 +188,10 @@ def _heads(dialect: Dialect, rows: list[list[str]], at: int, chosen: str | None)
     return 2 * sum(fitting) >= len(below)
 
 
-def _headed(
+def _with_header(
     stream: Stream, dialect: Dialect, split: SplitRows, at: int
 ) -> tuple[DelimitedDecoder, int, list[str] | None]:
+    """Return what `_recognize` does, for a table whose header is the row `at`."""
     cells, last_line = split.rows[at], split.starts[at + 1]
     if len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:]) and cells[0][:1] != " ":
         dialect = replace(dialect, padded=True)
@@ -224,7 +205,7 @@ def _headed(
     )
 
 
-def _columns(splits: dict[Dialect, SplitRows], expected: bool) -> tuple[Dialect, int]:
+def _agreed_width(splits: dict[Dialect, SplitRows], expected: bool) -> tuple[Dialect, int]:
     """Return the delimiter and width that rows without a header agree on, else one column."""
     for dialect in sorted(splits, key=lambda dialect: dialect.delimiter != "\t"):
         rows = [row for row in splits[dialect].rows if row]
@@ -245,101 +226,3 @@ def _columns(splits: dict[Dialect, SplitRows], expected: bool) -> tuple[Dialect,
         if numbered or even:
             return dialect, width if even else min(map(len, wide))
     return next(iter(splits)), 1
-
-
-class DelimitedWriter(Writer):
-    """Writes UTF-8 with the byte order mark that Excel needs to recognize it."""
-
-    @property
-    def _converting(self) -> bool:
-        return self.source_format not in ("csv", "tsv")
-
-    def encode(self, records: Records, fields: list[CodedColumn]) -> OutputBlock:
-        """Return a block's rows. Those of a like file stay as they were written."""
-        counts, copied = records.counts, self.source_delimiter == self.delimiter
-        if copied and not self._converting and isinstance(records, RowRecords):
-            columns, text = records.keys(), self._appended(records, fields)
-        else:
-            table = records.columns()
-            columns, cells = list(table), list(table.values())
-            if self._converting:
-                cells = [_neutralized(column, counts) for column in cells]
-            added = [field.spelled(_spell) for field in fields]
-            text = self._rows(zip(*cells, *added, strict=True))
-        # A damaged byte of a UTF-8 table can stay what it was. No other has a place in UTF-8.
-        stays = not self._converting and self.source_encoding == "utf-8"
-        data = _bytes(text) if stays else utf8(text, counts)
-        return OutputBlock(data, [*columns, *(field.name for field in fields)])
-
-    def _appended(self, records: RowRecords, fields: list[CodedColumn]) -> str:
-        """Return each row as it was written, padded to the widest, and the new cells."""
-        texts, width = list(records.texts), len(records.keys())
-        for row in range(len(texts)) if width > len(records.header.columns) else records.ragged:
-            texts[row] += self.delimiter * (width - len(records.rows[row]))
-        pieces: list[Any] = [texts]
-        for field in fields:
-            spell = _spell if field.is_probability else self._quoted
-            pieces += [self.delimiter, field.spelled(spell)]
-        return "".join(interleaved(len(texts), [*pieces, "\r\n"]))
-
-    def _quoted(self, value: str | None) -> str:
-        return Dialect(self.delimiter).write([_spell(value)]) if value else ""
-
-    def _rows(self, rows: Iterable[Iterable[Any]]) -> str:
-        text = io.StringIO(newline="")
-        csv.writer(text, delimiter=self.delimiter).writerows(rows)
-        return text.getvalue()
-
-    def assemble(
-        self, parts: Callable[[], Iterable[OutputBlock]], header: Titles, file: IO[bytes]
-    ) -> None:
-        """Write the header, and all blocks under its columns."""
-        titles = [cell_text(title) for title in header.values()]
-        if self._converting:
-            titles = _neutralized(titles, Counter())
-        packer = gzip.GzipFile("", "wb", 3, file, mtime=0) if self.packed else nullcontext(file)
-        with packer as output:
-            output.write(
-                codecs.BOM_UTF8 + replace_surrogates(self._rows([titles]), Counter()).encode()
-            )
-            columns = list(header)
-            for part in parts():
-                output.write(part.data if part.columns == columns else self._moved(part, columns))
-
-    def _moved(self, part: OutputBlock, columns: list[str]) -> bytes:
-        """Return a block under the output's columns. In a pipe, late ones go last."""
-        places = {name: position for position, name in enumerate(part.columns)}
-        order = [places.pop(name, -1) for name in columns]
-        order += places.values()
-        text = io.StringIO(part.data.decode(errors="surrogateescape"), newline="")
-        rows = ([*row, ""] for row in csv.reader(text, delimiter=self.delimiter))
-        return _bytes(self._rows(map(row.__getitem__, order) for row in rows))
-
-    def reread(self, path: Path, columns: list[str], records: int) -> Iterator[OutputBlock]:
-        """Yield the first rows of an output as blocks."""
-        opener: Any = gzip.open if self.packed else open
-        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-            rows = islice(csv.reader(file, delimiter=self.delimiter), 1, records + 1)
-            yield from (OutputBlock(_bytes(self._rows(batch)), columns) for batch in batches(rows))
-
-
-def _bytes(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
-
-
-def _spell(value: str | float | None) -> str:
-    if isinstance(value, float):
-        return f"{value:.4f}"
-    return guard_formula(value or "")
-
-
-def _neutralized(column: list[Any], counts: Counter[str]) -> list[Any]:
-    """Return the cells with an apostrophe before each that would run as a formula."""
-    if _PLAIN_TYPES.issuperset(map(type, column)):
-        return column
-    cells = [cell if type(cell) is str else cell_text(cell) for cell in column]
-    for row in [row for row, cell in enumerate(cells) if cell[:1] in FORMULA_STARTS]:
-        if (guarded := guard_formula(cells[row])) != cells[row]:
-            cells[row] = guarded
-            counts[NEUTRALIZED] += 1
-    return cells

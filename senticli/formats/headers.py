@@ -14,7 +14,7 @@ _ABOVE, _TITLES = 15, 4
 
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.:/ E+-]*\s*")
 
-Rows = Sequence[Sequence[Any]]
+type Rows = Sequence[Sequence[Any]]
 
 
 def filled(row: Sequence[Any]) -> list[str]:

@@ -83,7 +83,7 @@ class Place:
 
 
 #: The number of a large object -> what its members say of the posts in it.
-Outline = dict[int, json_pages.Object]
+type Outline = dict[int, json_pages.Object]
 
 
 class Scanner:

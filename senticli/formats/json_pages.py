@@ -24,7 +24,7 @@ _DEPTH = 20
 _MOST_KEYS = 200
 _ENOUGH_MARKS = 2
 
-Object = dict[str, Any]
+type Object = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _listed_texts(value: Any, chosen: str | None, listed: bool, depth: int) -> I
 
 
 def _may_hold_posts(key: str, item: Any) -> bool:
-    return isinstance(item, (dict, list)) and key not in ASIDES and key not in SHARED_AUTHORS
+    return isinstance(item, dict | list) and key not in ASIDES and key not in SHARED_AUTHORS
 
 
 def is_page(value: Any, chosen: str | None) -> bool:

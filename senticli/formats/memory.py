@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sized
 from itertools import chain, islice
 from typing import Any
 
-from senticli.formats.blocks import BLOCK_RECORDS, Block, Position, batches
+from senticli.formats.blocks import BLOCK_RECORDS, Block, Position, batches, row_blocks
 from senticli.formats.headers import name_columns
-from senticli.formats.records import Reader, Records, dig, flatten, nested_column
+from senticli.formats.records import SAMPLED, Reader, Records, dig, flatten, nested_column
 
 
 class ColumnRecords(Records):
@@ -47,8 +47,7 @@ class ColumnRecords(Records):
 
     def values(self) -> list[dict[str, Any]]:
         """Return each row as a dict."""
-        rows = zip(*map(self._top, self._names), strict=True)
-        return [dict(zip(self._names, row, strict=True)) for row in rows]
+        return by_row(self.columns())
 
     def sample(self) -> dict[str, list[Any]]:
         """Return some values of every column, nested ones too."""
@@ -61,10 +60,9 @@ def open_frame(frame: Any) -> Reader:
         frame = frame.to_frame("text")
 
     def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
-        size = 500 if peek else BLOCK_RECORDS
-        for at in range(0, max(len(frame), peek), size):
-            part = frame.iloc[at : at + size]
-            yield Block(part, at + 1, done=at + len(part))
+        size = SAMPLED if peek else BLOCK_RECORDS
+        starts = range(0, len(frame), size) or ([0] if peek else [])  # no rows still show columns
+        return row_blocks(frame.iloc[at : at + size] for at in starts)
 
     return Reader("dataframe", ColumnRecords, blocks, size=len(frame))
 
@@ -100,11 +98,8 @@ def open_objects(source: Any) -> Reader:
     first = list(islice(rest, 1))
 
     def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
-        done = 0
         whole = chain(first, rest) if size is None else batches(source)
-        for batch in first if peek else whole:
-            yield Block(batch, done + 1, done=done + len(batch))
-            done += len(batch)
+        return row_blocks(first if peek else whole)
 
     return Reader("objects", _decode_objects, blocks, size=size, open_keys=True)
 

@@ -17,9 +17,9 @@ import pyarrow as pa
 
 from senticli.cells import cell_text, replace_surrogates, utf8
 from senticli.errors import SenticliError
-from senticli.formats.blocks import BLOCK_RECORDS, Block, Position
+from senticli.formats.blocks import BLOCK_RECORDS, Block, Position, row_blocks
 from senticli.formats.memory import ColumnRecords
-from senticli.formats.records import Hints, Reader, Records
+from senticli.formats.records import SAMPLED, Hints, Reader, Records
 from senticli.formats.streams import Stream
 from senticli.formats.writer import CodedColumn, OutputBlock, Titles, Writer
 
@@ -47,14 +47,12 @@ def open_parquet(stream: Stream, hints: Hints) -> Reader:
         raise damaged(error) from None
 
     def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
-        done = 0
+        size = SAMPLED if peek else BLOCK_RECORDS
         try:
-            for batch in file.iter_batches(500 if peek else BLOCK_RECORDS, use_threads=False):
-                yield Block(batch, done + 1, done=done + len(batch))
-                done += len(batch)
+            yield from row_blocks(file.iter_batches(size, use_threads=False))
         except (pa.ArrowException, OSError) as error:
             raise damaged(error) from None
-        if peek and not done:
+        if peek and not file.metadata.num_rows:
             yield Block(pa.RecordBatch.from_pylist([], file.schema_arrow), 1)
 
     return Reader("parquet", ColumnRecords, blocks, size=file.metadata.num_rows)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from senticli.formats.rows import Header
 
 
-_SAMPLED = 500  # values of each column
+SAMPLED = 500  # values of each column, by which it is recognized
 
 
 class Reject(NamedTuple):
@@ -143,10 +143,10 @@ def flatten(records: list[dict[str, Any]], depth: int = 4) -> dict[str, list[Any
     for key in dict.fromkeys(chain.from_iterable(records)):
         values = [value for value in dig(records, [key]) if value is not None]
         if not column_names.is_text(str(key)):
-            values = [*map(as_object, values[:_SAMPLED]), *_objects(values[_SAMPLED:])]
+            values = [*map(as_object, values[:SAMPLED]), *_objects(values[SAMPLED:])]
         objects = _objects(values) if depth else []
         if len(objects) < len(values) or not objects:
-            first = values[:_SAMPLED]
+            first = values[:SAMPLED]
             columns[str(key)] = [value for value in first if not (objects and _is_object(value))]
         if objects:
             inner = flatten(objects, depth - 1)

@@ -12,10 +12,10 @@ from senticli import column_names
 from senticli.cells import cell_text
 from senticli.errors import SenticliError
 from senticli.formats.headers import filled
-from senticli.formats.records import Records, Reject, flatten, nested_column
+from senticli.formats.records import SAMPLED, Records, Reject, flatten, nested_column
 
 #: A row's index -> the number of its line, and its bytes.
-Origin = Callable[[int], tuple[int, bytes]]
+type Origin = Callable[[int], tuple[int, bytes]]
 
 #: After so many columns, it is quicker to transpose all rows than to go on picking cells.
 _FEW_COLUMNS = 3
@@ -148,7 +148,9 @@ class RowRecords(Records):
         """Return some cells of every column, from rows that fit the header if any do."""
         fitting = [row for row in self.rows if len(row) == len(self.header.columns)]
         columns = self.header.columns
-        records = [dict(zip(columns, row, strict=False)) for row in (fitting or self.rows)[:500]]
+        records = [
+            dict(zip(columns, row, strict=False)) for row in (fitting or self.rows)[:SAMPLED]
+        ]
         # The file's own columns come first, as a position counts them.
         return {name: [] for name in columns} | flatten(records)
 

@@ -12,7 +12,7 @@ from tempfile import mkdtemp
 from senticli import column_names
 from senticli.errors import NoPostsError, SenticliError, listing, unknown
 from senticli.formats import limits
-from senticli.formats.blocks import BLOCK_RECORDS, Block, Position
+from senticli.formats.blocks import BLOCK_RECORDS, Block, Position, row_blocks
 from senticli.formats.records import Hints, Reader
 from senticli.formats.rows import Header, RowRecords, rows_of_cells
 from senticli.formats.streams import Stream
@@ -83,10 +83,7 @@ def open_database(stream: Stream, hints: Hints) -> Reader:
         (size,) = found.fetchone()
 
     def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
-        done = 0
-        for rows in _rows(database, table, size):
-            yield Block(rows, done + 1, done=done + len(rows))
-            done += len(rows)
+        return row_blocks(_rows(database, table, size))
 
     return Reader("sqlite", TableDecoder(header), blocks, size=size, header=header)
 
@@ -135,4 +132,4 @@ def _choose(name: str, tables: dict[str, tuple[list[str], bool]], hints: Hints) 
             f"{name} has no table with a known text column. "
             f"Choose one with --sheet: {listing(tables, None)}."
         )
-    return [*filled, *tables][0]
+    return filled[0] if filled else next(iter(tables))

@@ -144,7 +144,7 @@ class Stream:
     @cached_property
     def encoding(self) -> str:
         """The file's own encoding."""
-        sample = self._telling_bytes()
+        sample = self._sample()
         name = codecs.lookup(self._given or _detect(sample)).name
         name = _SUPERSETS.get(name, name)
         bad, beyond_ascii = _damage(sample, name)
@@ -156,7 +156,8 @@ class Stream:
             )
         return name
 
-    def _telling_bytes(self) -> bytes:
+    def _sample(self) -> bytes:
+        """Return the bytes that show the encoding."""
         if self.start.count(0, 0, 4096) > 1:
             return self.start[:4096]
         # ASCII reads the same in every candidate, so go by what follows it.

@@ -61,10 +61,10 @@ FORMATS = {
     "csv": Format(
         (".csv",),
         reader="delimited:open_delimited",
-        writer="delimited:DelimitedWriter",
+        writer="delimited_writer:DelimitedWriter",
         output_suffixes=(".csv",),
     ),
-    "tsv": Format((".tsv",), writer="delimited:DelimitedWriter", output_suffixes=(".tsv",)),
+    "tsv": Format((".tsv",), writer="delimited_writer:DelimitedWriter", output_suffixes=(".tsv",)),
     "text": Format((".txt",), labeled_as="csv"),
 }
 

@@ -70,7 +70,7 @@ class OutputBlock:
 
 
 #: Column -> the cell above it, in the output's order. Only blank or repeated headers differ.
-Titles = dict[str, Any]
+type Titles = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,16 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from senticli import column_names
 from senticli.errors import SenticliError, unknown
 from senticli.formats import headers, limits
-from senticli.formats.blocks import Block, Position, batches
+from senticli.formats.blocks import Block, Position, batches, row_blocks
 from senticli.formats.records import Hints, Reader
 from senticli.formats.rows import Header, RowRecords, rows_of_cells
 from senticli.formats.streams import Stream
 
 _DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
 _VISIBLE = SheetVisibleEnum.Visible
-_HAS_TEXT = 4
+
+#: How likely a sheet is to hold the posts, from least to most.
+_BLANK, _NO_HEADER, _NO_TEXT, _NO_ROWS, _HAS_TEXT = range(5)
 
 
 @dataclass(frozen=True)
@@ -74,10 +76,7 @@ def open_workbook(stream: Stream, hints: Hints) -> Reader:
     above = 0 if titles is None else header.line
 
     def blocks(start: Position | None, peek: bool) -> Iterator[Block]:
-        rows, line = islice(_rows(sheet), above, None), above + 1
-        for data in batches(rows):
-            yield Block(data, line, done=line + len(data) - 1)
-            line += len(data)
+        return row_blocks(batches(islice(_rows(sheet), above, None)), above)
 
     size = sheet.end[0] + 1 if sheet.end else 0
     return Reader("xlsx", SheetDecoder(stream.name, header), blocks, None, size, notes, header)
@@ -114,7 +113,8 @@ def _choose(
     known = workbook.sheet_names
     if wanted is not None:
         matches = [name for name in known if name.strip().lower() == str(wanted).strip().lower()]
-        matches += known[int(wanted) :][:1] if str(wanted).isdecimal() else []
+        if str(wanted).isdecimal() and int(wanted) < len(known):
+            matches.append(known[int(wanted)])
         if not matches:
             raise unknown("sheet", str(wanted), known)
         return (matches[0], workbook.get_sheet_by_name(matches[0], load_merged_cells=False)), []
@@ -133,13 +133,13 @@ def _choose(
 
 def _rank(top: list[list[Any]], chosen: str | None) -> int:
     if (at := headers.find_header(top, chosen)) is None:
-        return 1 if any(map(headers.filled, top)) else 0
+        return _NO_HEADER if any(map(headers.filled, top)) else _BLANK
     cells = headers.filled(top[at])
     if not (
         chosen in cells or any(map(column_names.is_text, cells)) or column_names.is_note(cells)
     ):
-        return 2
-    return _HAS_TEXT if any(map(headers.filled, top[at + 1 :])) else 3
+        return _NO_TEXT
+    return _HAS_TEXT if any(map(headers.filled, top[at + 1 :])) else _NO_ROWS
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:
