@@ -53,13 +53,11 @@ class WordEncoder(Encoder):
 
     def word_ids(self, posts: Prepared) -> Ragged:
         """Look up each word, or else its characters."""
-        stream = posts.word_stream
-        ids = self.words.ids(stream)
-        unknown = np.flatnonzero(ids == UNKNOWN)
-        if len(unknown):
-            spelled = [_parts(stream[place]) for place in unknown.tolist()]
+        ids, unknown = self.words.spaced_ids(posts.spaced)
+        if unknown:
+            spelled = list(map(_parts, unknown))
             repeats = np.ones(len(ids), np.int64)
-            repeats[unknown] = list(map(len, spelled))
+            repeats[ids == UNKNOWN] = list(map(len, spelled))
             ids = np.repeat(ids, repeats)
             ids[ids == UNKNOWN] = self.words.ids([part for parts in spelled for part in parts])
         ends = np.flatnonzero(ids == PADDING)

@@ -3,7 +3,7 @@
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from senticli.attributes import attribute_tokens
 from senticli.model.encoder import Ragged
 from senticli.posts import Posts
 from senticli.registry import registry, resolve
-from senticli.text import END, MAX_CHARACTERS, Cleaned, Cut, clean_block, split_words
+from senticli.text import END, MAX_CHARACTERS, Cleaned, Cut, clean_block, space_words
 
 
 @dataclass
@@ -64,15 +64,19 @@ class Prepared:
         return Ragged(self.cleaned.codes[self.cleaned.codes != 0], self.cleaned.lengths)
 
     @cached_property
+    def spaced(self) -> str:
+        """The words of all posts between spaces, with END after each post. The fastest form."""
+        return space_words(self.cleaned.joined, self.preparation.cut, self.preparation.chinese)
+
+    @cached_property
     def word_stream(self) -> list[str]:
-        """The words of all posts, with END after each post. Faster than `words`."""
-        return split_words(self.cleaned.joined, self.preparation.cut, self.preparation.chinese)
+        """The same words as a list."""
+        return self.spaced.split()
 
     @cached_property
     def words(self) -> list[list[str]]:
         """The words of each post."""
-        ends = [place for place, word in enumerate(self.word_stream) if word == END]
-        return [self.word_stream[start + 1 : end] for start, end in pairwise([-1, *ends])]
+        return [post.split() for post in self.spaced.split(END)[:-1]]
 
     @cached_property
     def tokens(self) -> dict[str, list[str]]:

@@ -38,7 +38,7 @@ class Session:
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         names = {argument.name for argument in self._session.get_inputs()}
         self._lookups = {
-            name: (weights[table], ids)
+            name: (weights[table].copy(), ids)  # numpy's own memory has huge pages
             for table, ids in product(weights, names)
             if (name := rows_input(table, ids)) in names
         }

@@ -14,13 +14,8 @@ _CHINESE = re.compile(f"({_MARKS})")
 _SPACED = re.compile(rf"({_MARKS}|[^\W\d_\u3400-\u9fff]+(?:['’][a-z]+)?)")
 
 
-def split_words(joined: str, cut: Cut, chinese: bool) -> list[str]:
-    """Return the words of a whole block, in which each post is followed by END."""
+def space_words(joined: str, cut: Cut, chinese: bool) -> str:
+    """Return a whole block, in which each post is followed by END, with spaces between words."""
     pieces = (_CHINESE if chinese else _SPACED).split(joined)
-    words: list[str] = []
-    for text, mark in zip(pieces[::2], pieces[1::2], strict=False):
-        if text:
-            words += cut(text)
-        if mark != " ":
-            words.append(mark)
-    return words
+    pieces[::2] = [text and " ".join(cut(text)) for text in pieces[::2]]
+    return " ".join(pieces)

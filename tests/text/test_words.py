@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from senticli.model.prepared import Preparation
 from senticli.posts import Posts
+from senticli.text import END, UNKNOWN, Vocabulary
 from senticli_plugins.encoders import WordEncoder
 
 
@@ -38,3 +41,16 @@ def test_a_word_seen_once_is_not_stored():
     encoder = WordEncoder({"min_count": 1, "max_words": 100}, {})
     encoder.fit(Preparation()(Posts(["电影 秘密", "电影"])))
     assert encoder.state == {"words": ["电影"]}
+
+
+WORDS = st.lists(st.text("好不a[😀", min_size=1, max_size=3))
+
+
+@given(WORDS, WORDS, WORDS)
+def test_spaced_words_get_the_ids_of_listed_ones(entries, later, words):
+    vocabulary, words = Vocabulary([]), [*words, END, *later]
+    for added in (entries, [*later, "好 不", ""]):
+        vocabulary.add(added)
+        ids, unknown = vocabulary.spaced_ids("  ".join(words))
+        assert ids.tolist() == vocabulary.ids(words).tolist()
+        assert unknown == [word for word, id in zip(words, ids, strict=True) if id == UNKNOWN]
