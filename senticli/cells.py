@@ -78,6 +78,14 @@ def _post_text(cell: Any) -> str:
     return "" if isinstance(cell, dict) else cell_value(cell)
 
 
+def are_decimal(cells: Sequence[Any]) -> bool:
+    """Return whether there are cells, and each is a string of digits. It is quick."""
+    try:
+        return "".join(cells).isdecimal() and all(cells)
+    except TypeError:
+        return False
+
+
 def label_text(cell: Any) -> str:
     """Return a label without stray spaces, with one spelling for each number, or "" if blank."""
     if isinstance(cell, list) and len(cell) <= 1:  # as annotation tools export a class

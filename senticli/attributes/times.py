@@ -1,10 +1,11 @@
 """Posting times and birthdays. Today's date is never used: only what the file or its user says."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from itertools import repeat
 from typing import Any
 from unicodedata import normalize
 from zoneinfo import ZoneInfo, available_timezones
@@ -138,6 +139,19 @@ def read_time(cell: Any, context: TimeContext) -> datetime | date | None:
         return moment.astimezone(zone)
     except ValueError, OverflowError, OSError:  # 30 February, 25 o'clock
         return None
+
+
+def read_times(cells: Sequence[Any], context: TimeContext) -> list[datetime | date | None]:
+    """Return `read_time` of each cell. A column like `2025-03-01 18:00:00` is read all at once."""
+    with suppress(TypeError, ValueError):
+        joined = "".join(cells)
+        marks = joined[4::19] + joined[13::19] + joined[16::19]
+        if set(map(len, cells)) == {19} and marks == "-" * len(cells) + "::" * len(cells):
+            moments = list(map(datetime.fromisoformat, cells))
+            if min(moments).year >= _FIRST_YEAR and max(moments).year <= _LAST_YEAR:
+                clocks = map(datetime.time, moments)
+                return list(map(datetime.combine, moments, clocks, repeat(context.zone)))
+    return list(map(read_time, cells, repeat(context)))
 
 
 def typed_time(option: str, given: Any, zone: tzinfo) -> datetime | date:

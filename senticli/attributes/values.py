@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date
-from itertools import repeat
 from typing import Any
 
 from senticli.attributes.counts import LARGEST, read_count
 from senticli.attributes.devices import read_device
 from senticli.attributes.regions import read_location, read_place, without_caption
-from senticli.attributes.times import TimeContext, read_birthday, read_time
-from senticli.cells import Memo, cell_value
+from senticli.attributes.times import TimeContext, read_birthday, read_times
+from senticli.cells import Memo, are_decimal, cell_value
 
 COUNTS = ("posts", "following", "followers", "likes", "reposts", "comments")
 
@@ -49,7 +48,7 @@ _READERS = {
 def parse_cells(name: str, raw: Sequence[Any], times: TimeContext | None = None) -> list[Any]:
     """Return each cell's typed value, or None. `name` is an attribute, "birthday" or a column."""
     if name == "time":
-        return list(map(read_time, raw, repeat(times or TimeContext())))
+        return read_times(raw, times or TimeContext())
     if name in COUNTS:
         return _counts(raw)
     return _READERS.get(name, _OTHER)(raw)
@@ -57,6 +56,8 @@ def parse_cells(name: str, raw: Sequence[Any], times: TimeContext | None = None)
 
 def _counts(raw: Sequence[Any]) -> list[int | None]:
     # Plain numbers are too many to remember and quick to read, so only the others use the memo.
+    if are_decimal(raw) and max(map(len, raw)) < 12:
+        return list(map(int, raw))
     counts = [
         (cell if 0 <= cell < LARGEST else None)
         if type(cell) is int

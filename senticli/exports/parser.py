@@ -20,7 +20,7 @@ from senticli.attributes import (
     unparsed,
 )
 from senticli.cell_kinds import DATE, kind_of
-from senticli.cells import cell_value, post_texts
+from senticli.cells import are_decimal, cell_value, post_texts
 from senticli.exports.alignment import Aligner, Placement, former_rows, misfits
 from senticli.exports.columns import KNOWN_FIELDS, Layout, find_column, other_texts, recognize_posts
 from senticli.exports.notes import PARTIAL_TIMES, UNPARSED
@@ -298,6 +298,8 @@ def _at_clock(day: Any, clock: Any) -> Any:
 
 def _keys(cells: Sequence[Any]) -> list[str | None]:
     """Return ids that compare equal across files: 7, "7", 7.0 and a link to user 7's profile."""
+    if are_decimal(cells):
+        return list(cells)
     return [cell if type(cell) is str and cell.isdecimal() else _key(cell) for cell in cells]
 
 

@@ -207,3 +207,15 @@ def test_the_memo_is_bounded():
     memo = Memo(str)
     assert memo(list(range(100_000)))[-1] == "99999"
     assert len(memo) <= 30_000
+
+
+@given(
+    st.sampled_from(["time", "likes"]),
+    st.lists(
+        st.from_regex(r"(19|20|21)[07][01]-0[12]-[023]\d[ T][012]\d[:+]00[:+]08", fullmatch=True)
+    )
+    | st.lists(st.text("019１", max_size=13)),
+)
+def test_a_uniform_column_reads_as_a_mixed_one(name, cells):
+    quick, slow = parse_cells(name, cells), parse_cells(name, [*cells, None])[:-1]
+    assert list(map(repr, quick)) == list(map(repr, slow))
