@@ -58,7 +58,8 @@ def contrast(
             members[group].append((text, post))
     members.pop(None, None)
     inside = {group: tally(text.words for text, _ in own) for group, own in members.items()}
-    everywhere, total = sum(inside.values(), Counter[str]()), sum(map(len, members.values()))
+    everywhere = tally(text.words for own in members.values() for text, _ in own)
+    total = sum(map(len, members.values()))
     found = {}
     for group, own in members.items():
         keywords = _keywords(inside[group], len(own), everywhere, total)
@@ -100,7 +101,7 @@ def _typical_posts(
 
     def richness(row: int) -> float:
         words = pool[row][1]
-        return math.fsum(scores.get(word, 0) for word in words) / (len(words) + 5)
+        return math.fsum(filter(None, map(scores.get, words))) / (len(words) + 5)
 
     pool = [pool[row] for row in nlargest(_SHORTLIST, range(len(pool)), key=richness)]
     chosen: list[LabeledPost] = []

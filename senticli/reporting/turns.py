@@ -70,9 +70,9 @@ class TurnCounter:
         tables = []
         for position, classes in enumerate(targets.values()):
             columns = np.array([classes.index(outcome[position]) for outcome in self._outcomes])
-            table = np.zeros((len(starts), len(classes)))
-            np.add.at(table, (rows[kept], columns[posts["outcome"][kept]]), 1)
-            tables.append(table)
+            cells = rows[kept] * len(classes) + columns[posts["outcome"][kept]]
+            counts = np.bincount(cells, minlength=len(starts) * len(classes))
+            tables.append(counts.reshape(len(starts), -1).astype(float))
         names = list(targets)
         return [
             Turn(
@@ -97,11 +97,13 @@ def _fitting_step(slots: np.ndarray) -> str:
 
 def _steps_of(slots: np.ndarray, step: str) -> tuple[list[datetime], np.ndarray]:
     """Return the starts of the steps that have posts, and each post's step, or -1 for none."""
-    present, inverse = np.unique(slots, return_inverse=True)
+    present = np.flatnonzero(np.bincount(slots - slots.min())) + slots.min()
     homes = [step_start(slot, step) for slot in present.tolist()]
     starts = sorted(set(filter(None, homes)))
     rows = {start: row for row, start in enumerate(starts)}
-    return starts, np.array([rows[home] if home else -1 for home in homes])[inverse]
+    by_slot = np.zeros(present[-1] - present[0] + 1, np.int32)
+    by_slot[present - present[0]] = [rows[home] if home else -1 for home in homes]
+    return starts, by_slot[slots - present[0]]
 
 
 def _pairs(rows: np.ndarray, hashes: np.ndarray) -> np.ndarray:
@@ -109,22 +111,29 @@ def _pairs(rows: np.ndarray, hashes: np.ndarray) -> np.ndarray:
     return rows.astype(np.int64) << 32 | hashes
 
 
+def _firsts(keys: np.ndarray) -> np.ndarray:
+    """Return where each key first occurs, in the keys' order. `np.unique` takes thrice as long."""
+    order = np.argsort(keys)
+    ordered = keys[order]
+    return np.minimum.reduceat(order, np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])))
+
+
 def _once(posts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Return the positions of one post for each text in a step, and of those, for each author.
 
     The text's hash picks an author's post, so the order of the file doesn't.
     """
-    kept = np.unique(_pairs(rows, posts["text"]), return_index=True)[1]
+    kept = _firsts(_pairs(rows, posts["text"]))
     kept = kept[rows[kept] >= 0]
-    return kept[np.unique(_pairs(rows[kept], posts["author"][kept]), return_index=True)[1]]
+    return kept[_firsts(_pairs(rows[kept], posts["author"][kept]))]
 
 
 def _thinned(posts: np.ndarray) -> np.ndarray:
     """Return about `_MOST_POSTS` posts: all of a quiet day, and a random part of a busy one."""
-    posts = posts[np.unique(_pairs(posts["slot"], posts["text"]), return_index=True)[1]]
+    posts = posts[_firsts(_pairs(posts["slot"], posts["text"]))]
     _, days = _steps_of(posts["slot"], "day")
     sizes = np.bincount(days)
-    most = sizes.max()
+    most = int(sizes.max())
     while np.minimum(sizes, most).sum() > _MOST_POSTS and most > 1:
         most = int(0.9 * most)
     # By hash and not by position: a day's later posts must not push out its earlier ones.
