@@ -4,19 +4,25 @@ python benchmarks/report.py coverage DATA_FOLDER    do corrected intervals hold 
 python benchmarks/report.py authors                 do intervals hold when authors repeat?
 python benchmarks/report.py halves DATA_FOLDER      do random halves of real authors differ?
 python benchmarks/report.py groups DATA_FOLDER      do corrected intervals hold by group?
-python benchmarks/report.py scale DATA_FOLDER WORK_FOLDER [POSTS]
+python benchmarks/report.py scale DATA_FOLDER WORK_FOLDER [POSTS [FORMATS [RUNS [OTHER]]]]
 python benchmarks/report.py screenshot OUT.png
+
+`scale` times `report` on each of the FORMATS, as in jsonl,csv. OTHER is the PYTHONPATH of another
+version, which is timed in turn with this one.
 """
 
+import compileall
+import csv
 import gzip
 import json
+import os
 import random
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import compress, islice, product
+from itertools import chain, compress, islice, product
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +33,7 @@ import openpyxl
 import senticli
 from senticli.attributes.provinces import PROVINCES
 from senticli.evaluation.metrics import confusion
+from senticli.files import replacing
 from senticli.posts import Posts
 from senticli.reporting.breakdown import Breakdown, GroupCounter
 from senticli.reporting.checking import Agreement
@@ -34,6 +41,7 @@ from senticli.reporting.corrections import correct_groups
 from senticli.reporting.differences import judge
 from senticli.reporting.factors import Factor
 from senticli.reporting.labeled_posts import LabeledPosts
+from senticli.reporting.packing import PackedPosts
 from senticli.reporting.statistics import (
     UNITS,
     AuthorSums,
@@ -134,11 +142,11 @@ def authors() -> None:
 
 def as_batch(labels: list[str], authors: list[str | None]) -> LabeledPosts:
     """Return posts that have only a label and an author. A post's key and id are its position."""
-    keys, posts = (
-        np.arange(len(labels), dtype=np.uint64),
-        Posts([""] * len(labels), ids=list(map(str, range(len(labels)))), authors=authors),
+    keys = np.arange(len(labels), dtype=np.uint64)
+    posts = Posts([""] * len(labels), ids=list(map(str, keys)), authors=authors)
+    return LabeledPosts(
+        PackedPosts.of(posts), keys, {"label": Factor.of(labels)}, {"label": np.ones(len(labels))}
     )
-    return LabeledPosts(posts, keys, {"label": Factor.of(labels)}, {"label": np.ones(len(labels))})
 
 
 def _counted(groups: list[Any], batch: LabeledPosts, classes: list[str]) -> Breakdown:
@@ -252,21 +260,50 @@ def _many_posts(folder: str) -> Iterator[Record]:
         )
 
 
-def scale(folder: str, work: str, posts: str = "1000000") -> None:
-    from speed_timing import Timing
+def _many_labeled(folder: str, path: Path, posts: int) -> Path:
+    """Write the input of `scale`, unless it is there."""
+    if path.exists():
+        return path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    records = islice(_many_posts(folder), posts)
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        if path.suffix == ".csv":
+            first = next(records)
+            rows = csv.DictWriter(file, list(first))
+            rows.writeheader()
+            rows.writerows(chain([first], records))
+        else:
+            file.writelines(f"{msgspec.json.encode(record).decode()}\n" for record in records)
+    return path
 
-    path, page = Path(work, f"{posts}.labeled.jsonl"), Path(work, "report.html")
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb") as file:
-            records = islice(_many_posts(folder), int(posts))
-            file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
-    timing = Timing()
-    timing.run([sys.executable, "-m", "senticli", "report", path, "-o", page, "--force"])
-    print(
-        f"{int(posts):,} posts: {timing.seconds:.1f} s, {timing.cpu_seconds:.1f} s of CPU, "
-        f"{timing.megabytes:.0f} MB of memory, a page of {page.stat().st_size / 1e6:.1f} MB"
-    )
+
+def scale(
+    folder: str,
+    work: str,
+    posts: str = "1000000",
+    formats: str = "jsonl,csv",
+    runs: str = "3",
+    other: str = "",
+) -> None:
+    from speed_timing import RATES, Timing, table
+
+    versions = {"this": Path(senticli.__path__[0]).parent}
+    if other:
+        versions["other"] = Path(other).resolve()
+    for place in versions.values():  # as pip does, or each process might compile anew
+        compileall.compile_dir(place / "senticli", quiet=2)
+    rows = []
+    for format in formats.split(","):
+        path = _many_labeled(folder, Path(work, f"{posts}.labeled.{format}").resolve(), int(posts))
+        command = [sys.executable, "-m", "senticli", "report", path, "-o", "report.html", "--force"]
+        timings = {name: Timing() for name in versions}
+        for _, name in product(range(int(runs)), versions):
+            added = {"PYTHONPATH": str(versions[name])} if name == "other" else {}
+            timings[name].run(command, cwd=work, env=os.environ | added)
+        for name, timing in timings.items():
+            ratio = f"{timings['other'].seconds / timing.seconds:.2f}" if other else ""
+            rows.append([format, name, f"{timing.seconds:.1f}", *timing.rates(int(posts)), ratio])
+    print(table(["Format", "Version", "Seconds", *RATES, "Times the other's rate"], rows))
 
 
 def screenshot(output: str) -> None:

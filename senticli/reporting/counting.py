@@ -140,17 +140,16 @@ class PostCounter:
         position = 0
         classes: dict[str, Counter[str]] = {target: Counter() for target in self._known}
         for block in blocks:
-            texts = block.batch.posts.texts
-            keys, first = duplicates.identify(block.identities, texts, position)
+            keys, first = duplicates.identify(block.identities, block.batch.packed, position)
             if export.path in self.labeled.repeats:
                 first[:] = False
-            if texts:
+            if len(keys):
                 batch = self._completed(block, keys, request)
                 for target, labels in batch.labels.items():
                     classes[target].update(labels.counts())
                 yield self._counted(batch, first, block)
             self._listener.progress(f"Read {self.counts.read:,} records", 0, None)
-            position += len(texts)
+            position += len(keys)
             notes.add(block.notes)
         if self.labeled.is_edited(export, position, classes):
             self.counts.edited.append(export.path.name if export.path else export.name)
@@ -159,7 +158,7 @@ class PostCounter:
         """Return a block's posts with their keys and classes. Targets get the usual order."""
         read = block.batch
         return LabeledPosts(
-            read.posts,
+            read.packed,
             keys,
             {name: read.labels[name].mapped(partial(self._class, name)) for name in self._known},
             {name: read.confidence[name] for name in self._known},
@@ -187,10 +186,8 @@ class PostCounter:
             self.labels_digest = _added(self.labels_digest, marked[judged])
 
         selected = eligible & block.in_period & block.matches
-        if self.selection.has_window:
-            left_out = list(compress(batch.posts.attribute("time"), judged & ~block.in_period))
-            counts.undated += left_out.count(None)
-            counts.outside += len(left_out) - left_out.count(None)
+        counts.undated += int((judged & ~block.in_period & ~block.dated).sum())
+        counts.outside += int((judged & ~block.in_period & block.dated).sum())
         counts.unmatched += int((judged & block.in_period & ~selected).sum())
         counts.unanswered += int((refused & selected).sum())
         counts.counted += int((judged & selected).sum())

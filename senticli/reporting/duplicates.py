@@ -10,9 +10,11 @@ import numpy as np
 from senticli.keys import keys_of
 from senticli.posts import Posts
 from senticli.reporting.hashes import name_hashes
+from senticli.reporting.packing import PackedPosts
 
 OWN_FIELDS = ("id", "author", "text")
 
+_GROWTH = 8  # each run of keys is over so many times as long as the next
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")  # a long id, after Excel: 7.4E+18
 
 
@@ -66,7 +68,7 @@ class Duplicates:
         self.unidentified = 0  # records that the usual rule can't compare
 
     def identify(
-        self, block: Identities, texts: list[str], position: int
+        self, block: Identities, posts: PackedPosts, position: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return each record's key, and whether it is the first of its kind.
 
@@ -74,7 +76,8 @@ class Duplicates:
         """
         keys, anonymous = block.keys.copy(), block.anonymous
         rows = np.flatnonzero(anonymous).tolist()
-        keys[rows] = keys_of(f"\0{position + row}\0{texts[row]}" for row in rows)
+        places = zip(rows, posts[anonymous].unpacked().texts, strict=True)
+        keys[rows] = keys_of(f"\0{position + row}\0{text}" for row, text in places)
         first = np.ones(len(keys), bool)
         if block.compared:
             whole, hashes = block.compared
@@ -111,9 +114,12 @@ class KeySet:
         fresh, rows = np.unique(keys, return_index=True)
         absent = ~self.holds(fresh)
         fresh, rows = fresh[absent], rows[absent]
-        while self._runs and len(self._runs[-1]) <= 2 * len(fresh):
-            fresh = np.concatenate([self._runs.pop(), fresh])
-            fresh.sort(kind="stable")  # quick on two sorted halves
+        while self._runs and len(self._runs[-1]) <= _GROWTH * len(fresh):
+            run = self._runs.pop()
+            run.resize(len(run) + len(fresh), refcheck=False)  # in place, to spare a copy
+            run[-len(fresh) :] = fresh
+            run.sort(kind="stable")  # quick on two sorted parts
+            fresh = run
         if len(fresh):
             self._runs.append(fresh)
         first = np.zeros(len(keys), bool)

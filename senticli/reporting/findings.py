@@ -178,7 +178,7 @@ def gather(
     everything, hours, turns = GroupCounter(), GroupCounter(), TurnCounter()
     sample, random, anonymous = Reservoir(_SAMPLE), np.random.default_rng(seed), 0
     attributes = [name for analysis in analyses for name in analysis.attributes]
-    derivations = [author_hashes, slots, *turns.derivations]
+    derivations: list[Derivation] = [author_hashes, slots, *turns.derivations]
     derivations += [derive for analysis in analyses for derive in analysis.derivations]
     with closing(counter.distinct_posts(attributes, list(dict.fromkeys(derivations)))) as blocks:
         for distinct in blocks:
@@ -187,10 +187,10 @@ def gather(
             if not distinct.counted.any():
                 continue
             batch = distinct.batch.where(distinct.counted)
-            everything.add(_as_one_group(batch.posts), batch)
+            everything.add(Factor.constant(0, len(batch)), batch)
             hours.add(batch.hours, batch)
             turns.add(batch)
-            anonymous += batch.posts.authors.count(None)
+            anonymous += int((batch.derived(author_hashes) == 0).sum())
             sample.offer(batch, random.random(len(batch)))
             for analysis in analyses:
                 analysis.add(batch)

@@ -9,10 +9,12 @@ import numpy as np
 from senticli.cells import Memo, label_text, unguard_formula
 from senticli.exports import Notes, PostTable
 from senticli.model import SKIP_REASONS
+from senticli.posts import Posts
 from senticli.reporting.duplicates import Identities, identities
 from senticli.reporting.factors import Factor
 from senticli.reporting.labeled_files import PredictionColumns
 from senticli.reporting.labeled_posts import Derivation, LabeledPosts
+from senticli.reporting.packing import PackedPosts
 from senticli.reporting.selection import Selection
 from senticli.text import clean_block
 from senticli.workers import Shared
@@ -38,6 +40,7 @@ class ReadBlock:
     batch: LabeledPosts  # its classes are as the file spells them, and its keys are not final
     identities: Identities
     reasons: dict[int, str]  # why each post without a label has none
+    dated: np.ndarray
     in_period: np.ndarray
     matches: np.ndarray  # --match and --exclude
     derived: list[Any]  # a column for each of the request's derivations, or none at all
@@ -47,27 +50,28 @@ class ReadBlock:
 def read_block(fields: PredictionColumns, table: PostTable, request: Request) -> ReadBlock:
     """Take the labels, the keys and the derived columns from a block's table."""
     posts, selection, absent = table.posts, request.selection, [None] * len(table)
-    posts.texts = list(map(unguard_formula, posts.texts))
+    posts.texts = [unguard_formula(text) if "'" in text else text for text in posts.texts]
     marks = identities(posts, selection.dedupe)
     labels, confidence = {}, {}
     for target, column in fields.labels.items():
         labels[target] = Factor.of(_CLASS_NAME(table.columns.get(column, absent)))
         confidence[target] = _confidences(table.columns.get(fields.confidence[target], absent))
-    batch = LabeledPosts(posts, marks.keys, labels, confidence)
-    reasons = _skip_reasons(batch, table.columns.get(fields.skipped, absent))
-    in_period = selection.in_period(posts.attribute("time"))
-    matches = selection.matches(posts.texts)
+    batch = LabeledPosts(PackedPosts.of(posts), marks.keys, labels, confidence)
+    reasons = _skip_reasons(posts, labels, table.columns.get(fields.skipped, absent))
+    times = posts.attribute("time")
+    dated = np.fromiter(map(bool, times), bool, len(times))
+    in_period, matches = selection.in_period(times), selection.matches(posts.texts)
     is_worth = (in_period & matches).sum() > _WORTH_DERIVING * len(posts)
     derived = [derive(posts) for derive in request.derivations] if is_worth else []
-    return ReadBlock(batch, marks, reasons, in_period, matches, derived, table.notes)
+    return ReadBlock(batch, marks, reasons, dated, in_period, matches, derived, table.notes)
 
 
-def _skip_reasons(batch: LabeledPosts, cells: list[Any]) -> dict[int, str]:
+def _skip_reasons(posts: Posts, labels: dict[str, Factor], cells: list[Any]) -> dict[int, str]:
     """Return why each post without a label has none, or else why no model could give one."""
-    if not batch.labels:
-        codes = clean_block(batch.posts.texts).unreadable(chinese=False).tolist()
+    if not labels:
+        codes = clean_block(posts.texts).unreadable(chinese=False).tolist()
         return {row: str(SKIP_REASONS[code]) for row, code in enumerate(codes) if code}
-    judged = np.all([one.spread(map(bool, one.levels), bool) for one in batch.labels.values()], 0)
+    judged = np.all([one.spread(map(bool, one.levels), bool) for one in labels.values()], 0)
     return {
         row: cells[row] if cells[row] and cells[row] in SKIP_REASONS else _NO_LABEL
         for row in np.flatnonzero(~judged).tolist()

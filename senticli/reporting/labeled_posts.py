@@ -1,9 +1,8 @@
 """Labeled posts on their way through a report: in batches, one by one, and as a sample."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from senticli.posts import Posts
 from senticli.reporting.factors import Factor
 from senticli.reporting.hashes import author_hashes
+from senticli.reporting.packing import PackedPosts
 from senticli.reporting.steps import slots
 
 _Column = TypeVar("_Column", np.ndarray, Factor)
@@ -37,7 +37,7 @@ class LabeledPost:
 class LabeledPosts:
     """A batch of posts with their keys, labels and confidences."""
 
-    posts: Posts
+    packed: PackedPosts
     keys: np.ndarray  # uint64; a post has the same key in any format, whatever its labels
     labels: dict[str, Factor]  # target -> each post's class
     confidence: dict[str, np.ndarray]  # NaN where the file gives none
@@ -48,21 +48,29 @@ class LabeledPosts:
         """Return picked posts, of which there must be some, as a batch that can be counted."""
         names = dict.fromkeys(name for post in posts for name in post.attributes)
         targets = posts[0].labels
-        return cls(
-            Posts(
-                [post.text for post in posts],
-                {name: [post.attributes.get(name) for post in posts] for name in names},
-                [post.id for post in posts],
-                [post.author for post in posts],
-                [post.thread for post in posts],
-            ),
+        columns = Posts(
+            [post.text for post in posts],
+            {name: [post.attributes.get(name) for post in posts] for name in names},
+            [post.id for post in posts],
+            [post.author for post in posts],
+            [post.thread for post in posts],
+        )
+        batch = cls(
+            PackedPosts.of(columns),
             np.array([post.key for post in posts], np.uint64),
             {target: Factor.of([post.labels[target] for post in posts]) for target in targets},
             {target: np.array([post.confidence[target] for post in posts]) for target in targets},
         )
+        batch.posts = columns
+        return batch
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @cached_property
+    def posts(self) -> Posts:
+        """The posts themselves. Unpacking them all is slow, so count from `derived` columns."""
+        return self.packed.unpacked()
 
     def derived(self, derive: Callable[[Posts], _Column]) -> _Column:
         """Return `derive(posts)`, which is worked out once, and perhaps was in a worker."""
@@ -93,14 +101,14 @@ class LabeledPosts:
             return self
         columns = (self.labels, self.confidence, self.columns)
         return LabeledPosts(
-            self.posts.take(np.flatnonzero(kept).tolist()),
+            self.packed[kept],
             self.keys[kept],
             *({name: column[kept] for name, column in some.items()} for some in columns),  # type: ignore[arg-type]
         )
 
     def picked(self, rows: Sequence[int]) -> list[LabeledPost]:
         """Return the posts at some positions, each by itself."""
-        posts = self.posts.take(rows)
+        posts = self.packed[rows].unpacked()
 
         def by_post(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
             dicts: list[dict[str, Any]] = [{} for _ in rows]
@@ -135,22 +143,40 @@ class Reservoir:
     def __init__(self, size: int) -> None:
         self._size = size
         self._bar = np.inf
-        self._kept: list[tuple[float, LabeledPost]] = []
+        self._batches: list[LabeledPosts] = []
+        self._scores: list[np.ndarray] = []
+        self._held = 0
 
     def offer(self, batch: LabeledPosts, scores: np.ndarray) -> None:
         """Take in the posts of a batch that score low enough."""
-        rows = np.flatnonzero(scores < self._bar)
-        rows = rows[np.argsort(scores[rows], kind="stable")[: self._size]]
-        self._kept += zip(scores[rows].tolist(), batch.picked(rows.tolist()), strict=True)
-        if len(self._kept) > 1.25 * self._size:
-            self._trim()
-            self._bar = self._kept[-1][0]
+        self._keep(replace(batch, columns={}), scores, scores < self._bar)
+        if self._held > 1.5 * self._size:
+            self._bar = self._trim()
 
     def posts(self) -> list[LabeledPost]:
         """Return the posts, from the lowest score up."""
+        if not self._held:
+            return []
         self._trim()
-        return [post for _, post in self._kept]
+        posts = [post for batch in self._batches for post in batch.picked(range(len(batch)))]
+        return [posts[at] for at in np.argsort(np.concatenate(self._scores), kind="stable")]
 
-    def _trim(self) -> None:
-        self._kept.sort(key=itemgetter(0))
-        del self._kept[self._size :]
+    def _keep(self, batch: LabeledPosts, scores: np.ndarray, kept: np.ndarray) -> None:
+        if kept.any():
+            self._batches.append(batch.where(kept))
+            self._scores.append(scores[kept])
+            self._held += len(self._scores[-1])
+
+    def _trim(self) -> float:
+        """Keep the lowest scores, and the first of equal ones. Return the highest that is kept."""
+        batches, scores = self._batches, np.concatenate(self._scores)
+        lowest = np.argsort(scores, kind="stable")[: self._size]
+        kept = np.zeros(len(scores), bool)
+        kept[lowest] = True
+        self._batches, self._scores, self._held = [], [], 0
+        start = 0
+        for batch in batches:
+            own = slice(start, start + len(batch))
+            self._keep(batch, scores[own], kept[own])
+            start = own.stop
+        return float(scores[lowest[-1]])

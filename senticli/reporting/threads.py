@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 from typing import IO
 
 import numpy as np
@@ -16,6 +15,7 @@ from senticli.reporting.findings import Analysis, Corrections, Findings
 from senticli.reporting.keywords import quoted, shortened
 from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
 from senticli.reporting.ledger import temporary_file
+from senticli.reporting.packing import PackedPosts
 from senticli.reporting.privacy import NICKNAME, unsigned
 from senticli.reporting.share_tables import (
     corrected_table,
@@ -42,6 +42,10 @@ def _by_thread(posts: Posts) -> Factor:
     return Factor.of([thread if thread != own else None for thread, own in pairs])
 
 
+def _have_ids(posts: Posts) -> np.ndarray:
+    return np.fromiter(map(bool, posts.ids), bool, len(posts))
+
+
 def _kind(thread: str | None) -> str:
     return _COMMENTS if thread else _POSTS
 
@@ -54,7 +58,7 @@ class Threads(Analysis):
     """Posts against comments, and the threads ranked by size and by share."""
 
     attributes = (NICKNAME, "likes")
-    derivations = (_by_thread,)
+    derivations = (_by_thread, _have_ids)
 
     def __init__(self) -> None:
         self._threads, self._kinds, self._posts = GroupCounter(), GroupCounter(), _PostFile()
@@ -64,7 +68,7 @@ class Threads(Analysis):
         """Count the comments by thread, and set the posts' texts aside."""
         threads = batch.derived(_by_thread)
         is_post = threads.spread(thread is None for thread in threads.levels)
-        self._posts.add(batch.where(is_post).posts)
+        self._posts.add(batch.packed[is_post & batch.derived(_have_ids)])
         self._comments += int((~is_post).sum())
         self._kinds.add(threads.mapped(_kind), batch)
         self._threads.add(threads, batch)
@@ -174,7 +178,7 @@ def _numbers(
 
 
 class _PostFile:
-    """Keeps posts' texts in a temporary file: which have comments is known only at the end."""
+    """Keeps posts in a temporary file: which have comments is known only at the end."""
 
     def __init__(self) -> None:
         self._sizes: list[int] = []  # of each batch, in bytes
@@ -183,21 +187,16 @@ class _PostFile:
     def _file(self) -> IO[bytes]:
         return temporary_file(self)
 
-    def add(self, posts: Posts) -> None:
-        if any(posts.ids):
-            cells = chain(posts.ids, posts.texts, posts.attribute(NICKNAME), posts.authors)
-            joined = "\0".join([cell.replace("\0", "") if cell else "" for cell in cells])
-            # For Chinese, UTF-16 is smaller and several times as quick as UTF-8 or JSON.
-            self._sizes.append(self._file.write(joined.encode("utf-16", "replace")))
+    def add(self, posts: PackedPosts) -> None:
+        if len(posts.rows):
+            self._sizes.append(self._file.write(posts.to_bytes()))
 
-    def texts(self, ids: Collection[str]) -> dict[str, str]:
+    def texts(self, ids: Collection[str]) -> dict[str | None, str]:
         """Return the masked texts of the posts that have these ids."""
         self._file.seek(0)
-        found = {}
+        found: dict[str | None, str] = {}
         for size in self._sizes:
-            cells = self._file.read(size).decode("utf-16").split("\0")
-            posts = len(cells) // 4
-            for row, own in enumerate(cells[:posts]):
-                if own in ids:
-                    found[own] = unsigned(*cells[posts + row :: posts])
+            posts = PackedPosts.from_bytes(self._file.read(size)).with_ids(ids).unpacked()
+            signed = map(unsigned, posts.texts, posts.attribute(NICKNAME), posts.authors)
+            found |= dict(zip(posts.ids, signed, strict=True))
         return found

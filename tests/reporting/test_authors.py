@@ -15,6 +15,7 @@ from senticli.posts import Posts
 from senticli.reporting.breakdown import GroupCounter
 from senticli.reporting.factors import Factor
 from senticli.reporting.labeled_posts import LabeledPosts
+from senticli.reporting.packing import PackedPosts
 from senticli.reporting.statistics import holm
 
 
@@ -152,7 +153,10 @@ def test_counts_are_exact_in_memory_and_on_disk(rows, room):
             authors, groups, labels = map(list, zip(*rows[start : start + 7], strict=True))
             keys = np.arange(start, start + len(labels), dtype=np.uint64)
             posts = Posts([""] * len(labels), authors=authors)
-            counter.add(Factor.of(groups), LabeledPosts(posts, keys, {"t": Factor.of(labels)}, {}))
+            counter.add(
+                Factor.of(groups),
+                LabeledPosts(PackedPosts.of(posts), keys, {"t": Factor.of(labels)}, {}),
+            )
         found = counter.breakdown({"t": ["x", "y"]}, [0, 1], home=lambda group: group % 2)
     for group in (0, 1):
         inside = [

@@ -11,6 +11,7 @@ import senticli
 from senticli.errors import SenticliError, UsageError
 from senticli.posts import Posts
 from senticli.reporting.duplicates import Duplicates, KeySet, identities
+from senticli.reporting.packing import PackedPosts
 
 NOON = "2025-03-01 12:00"
 
@@ -207,7 +208,7 @@ def test_posts_by_different_authors_are_never_duplicates(records):
     for start in range(0, len(records), 3):
         ids, authors = map(list, zip(*records[start : start + 3], strict=True))
         posts = Posts(["支持"] * len(ids), {}, ids, authors)
-        found, first = duplicates.identify(identities(posts, None), posts.texts, start)
+        found, first = duplicates.identify(identities(posts, None), PackedPosts.of(posts), start)
         keys += found[first].tolist()
         firsts += first.tolist()
     assert firsts == expected

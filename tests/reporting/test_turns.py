@@ -8,6 +8,7 @@ from senticli.reporting.change_points import find_changes
 from senticli.reporting.factors import Factor
 from senticli.reporting.hashes import copy_hashes
 from senticli.reporting.labeled_posts import LabeledPosts
+from senticli.reporting.packing import PackedPosts
 from senticli.reporting.turns import TurnCounter
 
 START = datetime(2025, 6, 1)
@@ -33,9 +34,9 @@ def turns(rows):
     counter = TurnCounter()
     for start in range(0, len(rows), 1000):
         times, texts, authors, labels = map(list, zip(*rows[start : start + 1000], strict=True))
-        posts = Posts(texts, {"time": times}, authors=authors)
+        posts = PackedPosts.of(Posts(texts, {"time": times}, authors=authors))
         batch = LabeledPosts(
-            posts, np.zeros(len(posts), np.uint64), {"sentiment": Factor.of(labels)}, {}
+            posts, np.zeros(len(texts), np.uint64), {"sentiment": Factor.of(labels)}, {}
         )
         counter.add(batch)
     return counter.turns({"sentiment": ["negative", "positive"]})
