@@ -35,14 +35,14 @@ from senticli.attributes.provinces import PROVINCES
 from senticli.evaluation.metrics import confusion
 from senticli.files import replacing
 from senticli.posts import Posts
-from senticli.reporting.breakdown import Breakdown, GroupCounter
-from senticli.reporting.checking import Agreement
-from senticli.reporting.corrections import correct_groups
-from senticli.reporting.differences import judge
-from senticli.reporting.factors import Factor
-from senticli.reporting.labeled_posts import LabeledPosts
-from senticli.reporting.packing import PackedPosts
-from senticli.reporting.statistics import (
+from senticli.reporting.labeled.factors import Factor
+from senticli.reporting.labeled.packing import PackedPosts
+from senticli.reporting.labeled.posts import LabeledPosts
+from senticli.reporting.sheets.checking import Agreement
+from senticli.reporting.statistics.breakdown import Breakdown, GroupCounter
+from senticli.reporting.statistics.corrections import correct_groups
+from senticli.reporting.statistics.differences import judge
+from senticli.reporting.statistics.estimates import (
     UNITS,
     AuthorSums,
     corrected_estimate,

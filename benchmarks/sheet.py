@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 import senticli
-from senticli.reporting.statistics import shares_of
+from senticli.reporting.statistics.estimates import shares_of
 
 CODED = 400
 CLASSES = ("favor", "against", "none")

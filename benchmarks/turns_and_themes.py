@@ -17,10 +17,10 @@ from typing import Any
 
 import numpy as np
 
-from senticli.reporting.labeled_posts import LabeledPost, LabeledPosts
-from senticli.reporting.sample_texts import sample_texts
-from senticli.reporting.themes import find_themes
-from senticli.reporting.turns import Turn, TurnCounter
+from senticli.reporting.labeled.posts import LabeledPost, LabeledPosts
+from senticli.reporting.sections.themes import find_themes
+from senticli.reporting.statistics.sample_texts import sample_texts
+from senticli.reporting.statistics.turns import Turn, TurnCounter
 
 START = datetime(2025, 6, 1)
 SENTIMENTS = {

@@ -15,16 +15,11 @@ from senticli.pages import render
 from senticli.pages.elements import Bullets, Element, Section, Text
 from senticli.progress import Listener
 from senticli.reading import read_options
-from senticli.reporting.by_group import ByGroup
-from senticli.reporting.checking import CodedSheet
-from senticli.reporting.copies import Copies
-from senticli.reporting.counting import Counts, PostCounter
-from senticli.reporting.data_file import DataFile
 from senticli.reporting.findings import Analysis, Findings, gather
-from senticli.reporting.groupings import asked_groupings
-from senticli.reporting.keywords import WordsAndPosts
-from senticli.reporting.labeled_files import LabeledFiles
-from senticli.reporting.methods import RecordCounts, methods_paragraph
+from senticli.reporting.labeled.counting import Counts, PostCounter
+from senticli.reporting.labeled.files import LabeledFiles
+from senticli.reporting.labeled.groupings import asked_groupings
+from senticli.reporting.labeled.selection import select
 from senticli.reporting.options import (
     Dedupe,
     Exclude,
@@ -36,12 +31,17 @@ from senticli.reporting.options import (
     Until,
     UsedModel,
 )
-from senticli.reporting.over_time import OverTime
-from senticli.reporting.overview import Overview
-from senticli.reporting.selection import select
-from senticli.reporting.statistics import UNITS, Shares
-from senticli.reporting.themes import Themes
-from senticli.reporting.threads import Threads
+from senticli.reporting.sections.by_group import ByGroup
+from senticli.reporting.sections.copies import Copies
+from senticli.reporting.sections.data_file import DataFile
+from senticli.reporting.sections.methods import RecordCounts, methods_paragraph
+from senticli.reporting.sections.over_time import OverTime
+from senticli.reporting.sections.overview import Overview
+from senticli.reporting.sections.themes import Themes
+from senticli.reporting.sections.threads import Threads
+from senticli.reporting.sections.words_and_posts import WordsAndPosts
+from senticli.reporting.sheets.checking import CodedSheet
+from senticli.reporting.statistics.estimates import UNITS, Shares
 from senticli.reporting.wording import Wording
 from senticli.reporting.workbooks import tables_bytes
 from senticli.workers import rare_collections

@@ -12,19 +12,24 @@ import numpy as np
 from senticli.errors import UsageError
 from senticli.pages.elements import Section
 from senticli.posts import Posts
-from senticli.reporting.breakdown import Breakdown, GroupCounter
-from senticli.reporting.checking import Agreement, CodedSheet
-from senticli.reporting.corrections import ENOUGH_CODED, Correction, Grouper, correct_groups
-from senticli.reporting.counting import Counts, PostCounter
-from senticli.reporting.factors import Factor
-from senticli.reporting.hashes import author_hashes
-from senticli.reporting.labeled_files import ModelRecord
-from senticli.reporting.labeled_posts import Derivation, LabeledPost, LabeledPosts, Reservoir
-from senticli.reporting.sample_texts import SampleText, sample_texts
-from senticli.reporting.selection import Selection
-from senticli.reporting.statistics import Shares
-from senticli.reporting.steps import slots, step_start
-from senticli.reporting.turns import Turn, TurnCounter
+from senticli.reporting.labeled.counting import Counts, PostCounter
+from senticli.reporting.labeled.factors import Factor
+from senticli.reporting.labeled.files import ModelRecord
+from senticli.reporting.labeled.hashes import author_hashes
+from senticli.reporting.labeled.posts import Derivation, LabeledPost, LabeledPosts, Reservoir
+from senticli.reporting.labeled.selection import Selection
+from senticli.reporting.labeled.steps import slots, step_start
+from senticli.reporting.sheets.checking import Agreement, CodedSheet
+from senticli.reporting.statistics.breakdown import Breakdown, GroupCounter
+from senticli.reporting.statistics.corrections import (
+    ENOUGH_CODED,
+    Correction,
+    Grouper,
+    correct_groups,
+)
+from senticli.reporting.statistics.estimates import Shares
+from senticli.reporting.statistics.sample_texts import SampleText, sample_texts
+from senticli.reporting.statistics.turns import Turn, TurnCounter
 from senticli.reporting.wording import Wording
 
 _SAMPLE = 20_000  # posts

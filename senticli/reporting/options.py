@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from senticli import options as shared
 from senticli.options import Names, Option
-from senticli.reporting.selection import Moment
+from senticli.reporting.labeled.selection import Moment
 
 _PANEL = "Which posts count"
 

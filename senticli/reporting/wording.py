@@ -20,7 +20,7 @@ class Wording:
             raise unknown("language", lang, LANGUAGES)
         self.lang = lang
         self._phrases: dict[str, dict[str, str]] = defaultdict(dict)
-        for file in files(__package__).iterdir():  # en.toml, and each PART.en.toml
+        for file in (files(__package__) / "phrases").iterdir():  # en.toml, and each PART.en.toml
             if file.name.split(".")[-2:] == [lang, "toml"]:
                 for table, words in tomllib.loads(file.read_text("utf-8")).items():
                     self._phrases[table] |= words

@@ -12,11 +12,11 @@ from scipy.stats import binomtest
 import senticli
 from senticli.errors import UsageError
 from senticli.posts import Posts
-from senticli.reporting.breakdown import GroupCounter
-from senticli.reporting.factors import Factor
-from senticli.reporting.labeled_posts import LabeledPosts
-from senticli.reporting.packing import PackedPosts
-from senticli.reporting.statistics import holm
+from senticli.reporting.labeled.factors import Factor
+from senticli.reporting.labeled.packing import PackedPosts
+from senticli.reporting.labeled.posts import LabeledPosts
+from senticli.reporting.statistics.breakdown import GroupCounter
+from senticli.reporting.statistics.estimates import holm
 
 
 @pytest.fixture
@@ -147,7 +147,7 @@ rows = st.tuples(
 @given(st.lists(rows, min_size=1, max_size=60), st.integers(1, 20))
 def test_counts_are_exact_in_memory_and_on_disk(rows, room):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("senticli.reporting.ledger._MOST_ROWS", room)
+        patch.setattr("senticli.reporting.statistics.ledger._MOST_ROWS", room)
         counter = GroupCounter()
         for start in range(0, len(rows), 7):
             authors, groups, labels = map(list, zip(*rows[start : start + 7], strict=True))

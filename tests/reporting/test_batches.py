@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import senticli
 from senticli.posts import Posts
-from senticli.reporting.factors import Factor
-from senticli.reporting.labeled_posts import LabeledPosts, Reservoir
-from senticli.reporting.packing import PackedPosts
+from senticli.reporting.labeled.factors import Factor
+from senticli.reporting.labeled.packing import PackedPosts
+from senticli.reporting.labeled.posts import LabeledPosts, Reservoir
 
 NAMES = st.none() | st.text(max_size=3)
 ZONES = st.sampled_from([timezone(timedelta(hours=hours)) for hours in (0, 8, -3.5)])

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import senticli
 from senticli.errors import SenticliError, UsageError
 from senticli.posts import Posts
-from senticli.reporting.duplicates import Duplicates, KeySet, identities
-from senticli.reporting.packing import PackedPosts
+from senticli.reporting.labeled.duplicates import Duplicates, KeySet, identities
+from senticli.reporting.labeled.packing import PackedPosts
 
 NOON = "2025-03-01 12:00"
 

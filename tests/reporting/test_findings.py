@@ -77,7 +77,7 @@ def test_sections_without_data_take_one_line(post):
 
 
 def test_too_many_groups(post, tables, monkeypatch):
-    monkeypatch.setattr("senticli.reporting.by_group._MOST_GROUPS", 50)
+    monkeypatch.setattr("senticli.reporting.sections.by_group._MOST_GROUPS", 50)
     records = [post(f"#常见# #话题{n}#", code=f"c{n}") for n in range(100)]
     assert [row[:2] for row in tables(records)["Sentiment by Hashtag"][1:]] == [("#常见#", 100)]
     with pytest.raises(UsageError, match="too many groups"):
@@ -150,7 +150,7 @@ def test_both_languages_have_the_same_phrases():
     def fields(lang):
         return {
             key: set(re.findall(r"\{.*?\}", phrase))
-            for file in files("senticli.reporting").iterdir()
+            for file in (files("senticli.reporting") / "phrases").iterdir()
             if file.name.endswith(f"{lang}.toml")
             for key, phrase in tomllib.loads(file.read_text("utf-8"))["phrases"].items()
         }

@@ -11,7 +11,7 @@ import pytest
 
 import senticli
 from senticli.errors import SenticliError
-from senticli.reporting.over_time import smoothed
+from senticli.reporting.sections.over_time import smoothed
 
 
 @pytest.fixture
@@ -166,7 +166,7 @@ def test_a_failed_report_leaves_no_data_file(post, tmp_path):
 
 
 def test_hashtags_are_masked_and_all_are_counted(post, monkeypatch):
-    monkeypatch.setattr("senticli.reporting.by_group._MOST_LISTED_HASHTAGS", 5)
+    monkeypatch.setattr("senticli.reporting.sections.by_group._MOST_LISTED_HASHTAGS", 5)
     records = [
         post("#王五五的日常# #求助13812345678#", screen_name="王五五", id=n) for n in range(2)
     ]

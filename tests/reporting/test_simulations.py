@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from hypothesis.strategies import integers
 
-from senticli.reporting.statistics import corrected_estimate
+from senticli.reporting.statistics.estimates import corrected_estimate
 
 
 @pytest.fixture(scope="module")

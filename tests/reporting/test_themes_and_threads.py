@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 import pytest
 
 import senticli
-from senticli.reporting.labeled_posts import LabeledPost
-from senticli.reporting.sample_texts import sample_texts
-from senticli.reporting.themes import find_themes
+from senticli.reporting.labeled.posts import LabeledPost
+from senticli.reporting.sections.themes import find_themes
+from senticli.reporting.statistics.sample_texts import sample_texts
 
 NOUNS = {
     "negative": ["地铁", "车站", "乘客", "票价", "司机", "公交"],
@@ -104,13 +104,13 @@ def test_a_thread_with_enough_coded_comments_is_corrected(population, save, code
 
 
 def test_too_many_threads_keep_the_largest(discussion, tables, monkeypatch):
-    monkeypatch.setattr("senticli.reporting.threads._MOST_THREADS", 4)
+    monkeypatch.setattr("senticli.reporting.sections.threads._MOST_THREADS", 4)
     assert [row[1] for row in tables(discussion)["The largest threads"][1:]] == [38, 37, 36]
 
 
 def test_copies_are_listed_with_their_share_of_all_posts(post, tables, monkeypatch):
     monkeypatch.setattr("senticli.reporting.findings._SAMPLE", 50)
-    monkeypatch.setattr("senticli.reporting.ledger._MOST_ROWS", 30)
+    monkeypatch.setattr("senticli.reporting.statistics.ledger._MOST_ROWS", 30)
     texts = [f"{SLOGAN} @朋友{n} http://t.cn/{n}" for n in range(40)] + ["哈哈哈[笑哭]"] * 30
     texts += [f"各说各的话{n}" for n in range(30)]
     records = [

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from senticli.posts import Posts
-from senticli.reporting.change_points import find_changes
-from senticli.reporting.factors import Factor
-from senticli.reporting.hashes import copy_hashes
-from senticli.reporting.labeled_posts import LabeledPosts
-from senticli.reporting.packing import PackedPosts
-from senticli.reporting.turns import TurnCounter
+from senticli.reporting.labeled.factors import Factor
+from senticli.reporting.labeled.hashes import copy_hashes
+from senticli.reporting.labeled.packing import PackedPosts
+from senticli.reporting.labeled.posts import LabeledPosts
+from senticli.reporting.statistics.change_points import find_changes
+from senticli.reporting.statistics.turns import TurnCounter
 
 START = datetime(2025, 6, 1)
 
@@ -83,7 +83,7 @@ def test_copies_and_one_authors_bursts_count_once(text, author, count):
 
 
 def test_a_turn_survives_the_sampling_of_busy_days(monkeypatch):
-    monkeypatch.setattr("senticli.reporting.turns._MOST_POSTS", 1500)
+    monkeypatch.setattr("senticli.reporting.statistics.turns._MOST_POSTS", 1500)
     (turn,) = turns(event([0.2] * 10 + [0.6] * 10, posts=400))
     assert turn.time == datetime(2025, 6, 11)
 

@@ -1,0 +1,183 @@
+"""The ways to put posts in groups, and the ones that --by names."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from senticli.attributes import COUNTS, age_band, brand, count_band, follower_band, province
+from senticli.cells import Memo
+from senticli.errors import UsageError
+from senticli.options import split_names
+from senticli.posts import ATTRIBUTES, Posts
+from senticli.reporting.labeled.factors import Factor
+from senticli.reporting.labeled.files import LabeledFiles
+from senticli.reporting.labeled.privacy import is_personal
+from senticli.reporting.labeled.steps import STEPS, slots, step_start
+from senticli.text import NICKNAME, masked, without_names
+
+ELSEWHERE, OTHER_DEVICE = "other or overseas", "other device"
+
+#: Weibo closes a hashtag with a second #; other sites end it with the word.
+_HASHTAG = re.compile(
+    r"#(?<![&/]#)(?:([^#\s@<>/][^#\n@<>/]{0,48})(?<![\s&])#|(?<![A-Za-z\d]#)([^\W\d]\w{0,48}))"
+)
+_TOPIC_MARK = re.compile(r"\[(?:话题|超话)\]")
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A way to put each post in a group."""
+
+    name: str
+    attribute: str | None  # what it is made from, if not the text
+    of: Callable[[Posts], Sequence[Any]]  # each post's group, or None
+    order: tuple[str, ...] = ()  # of the groups, where they have one
+
+    @property
+    def is_time(self) -> bool:
+        """Whether its groups are steps of time."""
+        return self.attribute == "time"
+
+    def shown(self, group: str) -> str:
+        """Return a group's name as it may be handed on. Most are masked when they are made."""
+        return masked(group) if self is HASHTAG else group
+
+
+def _by(
+    name: str, attribute: str, group: Callable[[Any], Any], order: Sequence[str] = ()
+) -> Grouping:
+    memo = Memo(partial(_unless_missing, group))
+    return Grouping(name, attribute, partial(_of_attribute, attribute, memo), tuple(order))
+
+
+def _unless_missing(group: Callable[[Any], Any], value: Any) -> Any:
+    return None if value is None else group(value)
+
+
+def _of_attribute(attribute: str, memo: Memo, posts: Posts) -> list[Any]:
+    values = posts.attribute(attribute)
+    # Calling the memo checks each value's type, which an attribute's can be spared.
+    return list(map(memo.__getitem__, values)) if attribute in ATTRIBUTES else memo(values)
+
+
+def _province(region: str) -> str:
+    return province(region) or ELSEWHERE
+
+
+def _brand(device: str) -> str:
+    """Return only the brand: people put their own names in a device's name."""
+    return brand(device) or OTHER_DEVICE
+
+
+def _as_shown(value: Any) -> str | None:
+    return masked(str(value)) or None
+
+
+def _period(step: str, slot: int) -> str | None:
+    start = step_start(slot, step) if slot else None
+    return start.strftime(STEPS[step].format) if start else None
+
+
+def _by_time(name: str, step: str) -> Grouping:
+    return Grouping(name, "time", partial(_of_time, Memo(partial(_period, step))))
+
+
+def _of_time(memo: Memo, posts: Posts) -> list[str | None]:
+    return memo(slots(posts).tolist())
+
+
+def hashtags(posts: Posts) -> list[Sequence[str]]:
+    """Return each post's hashtags, without its author's name. Mask one before it is shown."""
+    signed = zip(posts.texts, posts.attribute(NICKNAME), posts.authors, strict=True)
+    return [_hashtags(text, name, author) if "#" in text else () for text, name, author in signed]
+
+
+def _hashtags(text: str, nickname: str | None, author: str | None) -> list[str]:
+    tags = []
+    for closed, bare in _HASHTAG.findall(text):
+        tag = closed or bare
+        if "[" in tag:
+            tag = _TOPIC_MARK.sub("", tag)
+        if (nickname and nickname in tag) or (author and author in tag):
+            tag = without_names(tag, (nickname, author))
+        if tag and (tag := f"#{tag.lower()}#") not in tags:
+            tags.append(tag)
+    return tags
+
+
+HASHTAG = Grouping("hashtag", None, hashtags)
+
+GROUPINGS: dict[str, Grouping] = {
+    grouping.name: grouping
+    for grouping in (
+        *(_by(name, name, _as_shown) for name in ATTRIBUTES),  # unless a later row replaces it
+        *(_by(name, name, count_band, count_band.names) for name in COUNTS),
+        *(_by_time(step, step) for step in STEPS),
+        _by_time("time", "day"),
+        _by("province", "location", _province),
+        _by("gender", "gender", str, ("female", "male")),
+        _by("age", "age", age_band, age_band.names),
+        _by("device", "device", _brand),
+        _by("followers", "followers", follower_band, follower_band.names),
+        HASHTAG,
+    )
+}
+
+#: Every report has these.
+STANDARD = [
+    GROUPINGS[name] for name in ("province", "gender", "age", "device", "followers", "hashtag")
+]
+
+
+def asked_groupings(by: Sequence[str], labeled: LabeledFiles) -> list[list[Grouping]]:
+    """Return the groupings, or pairs of them, that --by asks for."""
+    wanted = []
+    for option in by:
+        names = [option] if option in labeled.first.columns else dict.fromkeys(split_names(option))
+        if len(names) not in (1, 2):
+            raise UsageError(f"--by takes a column or a pair, not '{option}'. It can be repeated.")
+        if len(names) == 1 and _is_thread(next(iter(names)), labeled):
+            continue  # every report has a table of threads
+        wanted.append(tuple(_named(name, labeled) for name in names))
+    return [list(parts) for parts in dict.fromkeys(wanted)]
+
+
+def _is_thread(name: str, labeled: LabeledFiles) -> bool:
+    column = labeled.first.parser.layout.columns.get("thread")
+    return column is not None and name.lower() in ("thread", column.lower())
+
+
+def _named(name: str, labeled: LabeledFiles) -> Grouping:
+    export = labeled.first
+    fields = {column: field for field, column in export.parser.layout.columns.items()}
+    ours = GROUPINGS.get(name.lower())
+    # A file may have its own `day` or `hashtag`.
+    if ours and (ours.name in ATTRIBUTES or name not in export.columns or name in fields):
+        return ours
+    column = labeled.column(name, GROUPINGS)
+    if fields.get(column) in GROUPINGS:
+        return GROUPINGS[fields[column]]
+    if fields.get(column) in ("text", "id", "thread", "author", "nickname") or is_personal(column):
+        raise UsageError(
+            f"--by {name} would put names or ids on the page. Group by another column."
+        )
+    return _by(column, column, _as_shown)
+
+
+def grouped(parts: Sequence[Grouping], posts: Posts) -> Factor:
+    """Return the groups of some posts. That of a pair is a tuple. A post may have many hashtags."""
+    columns, rows = [part.of(posts) for part in parts], None
+    if HASHTAG in parts:
+        tags = columns[parts.index(HASHTAG)]
+        rows = [row for row, found in enumerate(tags) if found for _ in found]
+        columns = [
+            list(chain.from_iterable(tags)) if column is tags else [column[row] for row in rows]
+            for column in columns
+        ]
+    if len(columns) == 1:
+        return Factor.of(columns[0], rows)
+    pairs = Factor.of(list(zip(*columns, strict=True)), rows)
+    return pairs.mapped(lambda pair: None if None in pair else pair)

@@ -1,0 +1,1 @@
+"""Sheets for people to code: drawing one, and finding its rows among the posts again."""

@@ -1,0 +1,1 @@
+"""What a report works out, apart from how its page shows it."""
