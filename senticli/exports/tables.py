@@ -22,7 +22,7 @@ _MOST_WORKERS = 3  # the process that takes in their results keeps up with no mo
 _LIGHT_BYTES = 100_000  # a block of a small file, which costs more to open than to parse
 
 #: Names of columns, or a function that picks them from a file's columns.
-Columns = Collection[str] | Callable[[list[str]], Iterable[str]]
+type Columns = Collection[str] | Callable[[list[str]], Iterable[str]]
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-Figure = dict[str, Any]  # plotly's {"data": [...], "layout": {...}}
+type Figure = dict[str, Any]  # plotly's {"data": [...], "layout": {...}}
 
 
 @dataclass
@@ -65,15 +65,6 @@ class Table:
 
 
 @dataclass
-class Tags:
-    """A titled list of short words."""
-
-    title: str
-    tags: Sequence[str]
-    color: str = ""
-
-
-@dataclass
 class Quotes:
     """A titled list of posts."""
 
@@ -100,4 +91,4 @@ class Section:
     folded: bool = False  # neither shown nor printed until its title is clicked
 
 
-Element = Text | Bullets | Card | Chart | Table | Tags | Quotes | Grid | Section
+type Element = Text | Bullets | Card | Chart | Table | Quotes | Grid | Section

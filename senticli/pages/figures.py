@@ -8,8 +8,10 @@ from typing import Any
 from senticli.pages.elements import Figure
 from senticli.pages.palette import FAINT, INK, LOOKS, PAPER, RULE, SHADE, Look, looks
 
-Series = Mapping[str, Sequence[Any]]  # name -> a value per x, or None
-Spans = Mapping[str, Sequence[tuple[float, float, float]]]  # name -> (value, low, high) per label
+type Series = Mapping[str, Sequence[Any]]  # name -> a value per x, or None
+type Spans = Mapping[
+    str, Sequence[tuple[float, float, float]]
+]  # name -> (value, low, high) per label
 
 _FONT = 'system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
 _ROW = 26  # pixels for a row of a sideways chart
@@ -29,7 +31,6 @@ def lines(
     y_format: str = "",
     styles: Sequence[Look] = (),
     bands: Mapping[str, tuple[Sequence[Any], Sequence[Any]]] | None = None,
-    markers: bool = True,
 ) -> Figure:
     """Return a chart with a line for each series. `y_format` is a d3 format, such as ".0%".
 
@@ -40,7 +41,7 @@ def lines(
     data = [
         {
             "type": "scatter",
-            "mode": "lines+markers" if markers else "lines",
+            "mode": "lines+markers",
             "name": name,
             "legendgroup": name,
             "x": list(x),

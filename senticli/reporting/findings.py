@@ -35,7 +35,7 @@ from senticli.reporting.wording import Wording
 _SAMPLE = 20_000  # posts
 
 #: Target -> a breakdown's row -> that group's corrected shares.
-Corrections = dict[str, dict[int, Correction]]
+type Corrections = dict[str, dict[int, Correction]]
 
 
 @dataclass

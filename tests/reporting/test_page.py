@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from senticli.pages import figures
-from senticli.pages.elements import Card, Chart, Grid, Quotes, Section, Table, Tags, Text
+from senticli.pages.elements import Card, Chart, Grid, Quotes, Section, Table, Text
 from senticli.pages.page import render
 from senticli.pages.palette import LOOKS, looks
 
@@ -33,7 +33,7 @@ def every_block(names):
     ]
     return [
         *(Chart(figure, names[0]) for figure in drawn),
-        Grid([Card(*names[:3]), Tags(names[0], names), Quotes(names[0], [names[:2]])]),
+        Grid([Card(*names[:3]), Quotes(names[0], [names[:2]], tags=names)]),
         Section(names[1], [Text(names[2]), Table(names, [names], names[3])]),
     ]
 

@@ -18,7 +18,7 @@ from senticli.model.folder import MANIFEST
 from senticli.reporting.wording import LANGUAGES, Wording
 
 #: Each output with its `OUT.meta.json`, which is empty if that is lost.
-Outputs = Mapping[Path, dict[str, Any]]
+type Outputs = Mapping[Path, dict[str, Any]]
 
 
 def labeled_in(folder: Path) -> list[Path]:

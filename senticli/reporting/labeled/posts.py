@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +13,8 @@ from senticli.reporting.labeled.hashes import author_hashes
 from senticli.reporting.labeled.packing import PackedPosts
 from senticli.reporting.labeled.steps import slots
 
-_Column = TypeVar("_Column", np.ndarray, Factor)
-
 #: Makes an array or a factor from posts, with no regard to other posts. It must pickle.
-Derivation = Callable[[Posts], Any]
+type Derivation = Callable[[Posts], Any]
 
 
 @dataclass(slots=True)
@@ -72,7 +70,7 @@ class LabeledPosts:
         """The posts themselves. Unpacking them all is slow, so count from `derived` columns."""
         return self.packed.unpacked()
 
-    def derived(self, derive: Callable[[Posts], _Column]) -> _Column:
+    def derived[Column: (np.ndarray, Factor)](self, derive: Callable[[Posts], Column]) -> Column:
         """Return `derive(posts)`, which is worked out once, and perhaps was in a worker."""
         if derive not in self.columns:
             self.columns[derive] = derive(self.posts)

@@ -1,10 +1,8 @@
 """`report --data`: a row for each counted post, for Stata or R."""
 
 import csv
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import count
 from typing import IO, Any
 
 import numpy as np
@@ -13,6 +11,7 @@ from senticli.cells import guard_formula
 from senticli.fields import CONFIDENCE, PREFIX
 from senticli.posts import ATTRIBUTES
 from senticli.reporting.findings import Analysis, Findings
+from senticli.reporting.labeled.factors import Numbering
 from senticli.reporting.labeled.groupings import GROUPINGS, Grouping
 from senticli.reporting.labeled.posts import LabeledPosts
 from senticli.reporting.wording import Wording
@@ -29,14 +28,14 @@ class DataFile(Analysis):
         own = [grouping for grouping in by if grouping not in GROUPINGS.values()]
         self._groupings = [*(GROUPINGS[name] for name in _AS_SHOWN), *own]
         self.attributes = [*ATTRIBUTES, *(grouping.name for grouping in own)]
-        self._authors, self._threads = _numbering(), _numbering()
+        self._authors, self._threads = Numbering(first=1), Numbering(first=1)
 
     def add(self, batch: LabeledPosts) -> None:
         """Write a batch."""
         posts = batch.posts
         columns: dict[str, Sequence[Any]] = {
-            "author": list(map(self._authors.__getitem__, posts.authors)),
-            "thread": list(map(self._threads.__getitem__, posts.threads)),
+            "author": _numbered(posts.authors, self._authors),
+            "thread": _numbered(posts.threads, self._threads),
             "time": list(map(_plain_time, posts.attribute("time"))),
         }
         for target, labels in batch.labels.items():
@@ -61,9 +60,8 @@ class DataFile(Analysis):
         """Add nothing to the page."""
 
 
-def _numbering() -> dict[str | None, int | None]:
-    """Return a mapping that numbers each new name from 1."""
-    return defaultdict(count(1).__next__, {None: None})
+def _numbered(names: list[str | None], numbering: Numbering) -> list[int | None]:
+    return [None if name is None else numbering[name] for name in names]
 
 
 def _plain_time(moment: Any) -> Any:

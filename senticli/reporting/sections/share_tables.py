@@ -12,7 +12,7 @@ from senticli.reporting.statistics.breakdown import SMALL, Breakdown
 from senticli.reporting.statistics.estimates import Shares
 from senticli.reporting.wording import Wording
 
-Labels = Sequence[Sequence[str]]  # for each group, a cell under each heading
+type Labels = Sequence[Sequence[str]]  # for each group, a cell under each heading
 
 
 def marked_raw(text: str, findings: Findings, say: Wording) -> str:
@@ -97,8 +97,7 @@ def share_table(
     """Return the raw numbers behind a chart, with a row for each group that `labels` names."""
     classes = [say.term(name) for name in findings.targets[target]]
     sizes, shares = size_columns(breakdown, findings, say), breakdown.shares(target, findings.unit)
-    margins = np.maximum(shares.high - shares.share, shares.share - shares.low).max(axis=1)
-    ratios = np.column_stack([shares.share, margins]).astype(object)
+    ratios = np.column_stack([shares.share, shares.margins]).astype(object)
     ratios[breakdown.sizes == 0] = None
     notes = np.where(breakdown.small, say("small"), remarks or "").tolist()
     parts = (labels, zip(*sizes.values(), strict=True), ratios, breakdown.counts[target].tolist())

@@ -107,10 +107,8 @@ class Threads(Analysis):
             findings.targets, [_POSTS, _COMMENTS], authors=findings.coded_authors
         )
         names, lead = list(map(say, kinds.groups)), findings.lead
-        title, corrections = (
-            say("kinds", target=say.heading(lead)),
-            findings.corrections(kinds, _by_kind),
-        )
+        title = say("kinds", target=say.heading(lead))
+        corrections = findings.corrections(kinds, _by_kind)
         return [
             interval_chart(title, dict(enumerate(names)), kinds, lead, corrections, findings, say),
             *_numbers("kind", names, kinds, corrections, len(names), findings, say),
@@ -150,11 +148,10 @@ def _table(
     classes = [say.term(name) for name in findings.targets[findings.lead]]
     sizes = size_columns(breakdown, findings, say)
     shares = breakdown.shares(findings.lead, findings.unit)
-    margins = np.maximum(shares.high - shares.share, shares.share - shares.low).max(axis=1)
     marked = [f"{n} †" if small else n for n, small in zip(labels, breakdown.small, strict=True)]
     return Table(
         [say("thread"), say(_COMMENTS), *list(sizes)[1:], *classes, say("margin")],
-        list(zip(marked, *sizes.values(), *shares.share.T, margins, strict=True)),
+        list(zip(marked, *sizes.values(), *shares.share.T, shares.margins, strict=True)),
         marked_raw(title, findings, say),
         ["", *[","] * len(sizes), *[".1%"] * (len(classes) + 1)],
     )

@@ -1,6 +1,5 @@
 """A coded sheet as evidence of the model's error, and the reasons to refuse one."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from senticli.model import Model, load
 from senticli.reporting.labeled.counting import DistinctPosts, PostCounter
 from senticli.reporting.labeled.posts import LabeledPost
 from senticli.reporting.sheets.matching import UNLIKELY, Row, RowFinder
-from senticli.reporting.sheets.sheet import ROW, Draw
+from senticli.reporting.sheets.sheet import ROW, Draw, read_key
 from senticli.text import clean
 
 _ANOTHER = "Draw and code a new one with `senticli sample`"
@@ -87,7 +86,7 @@ class CodedSheet:
         rows = [
             Row(
                 number=read_count(label_text(columns[ROW][at])) or 0,
-                key=_key(columns[KEY][at]),
+                key=read_key(columns[KEY][at]),
                 text=text,
                 id=posts.ids[at],
                 time=times[at],
@@ -159,12 +158,6 @@ class CodedSheet:
                     "from it.\nName the model that made them with --model."
                 )
         return models
-
-
-def _key(cell: Any) -> int:
-    """Return the key that `written_key` wrote, or 0."""
-    match = re.fullmatch("k([0-9a-f]{16})", str(cell).strip())
-    return int(match[1], 16) if match else 0
 
 
 def _codes(coded: list[Row], target: str, classes: list[str]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The workbook that people code. It never holds a prediction."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
@@ -83,6 +84,12 @@ class Draw:
 def written_key(key: Any) -> str:
     """Return a post's key as a sheet holds it."""
     return f"k{int(key):016x}"  # with a letter, or a spreadsheet may take it for a number
+
+
+def read_key(cell: Any) -> int:
+    """Return the key that `written_key` wrote, or 0."""
+    match = re.fullmatch("k([0-9a-f]{16})", str(cell).strip())
+    return int(match[1], 16) if match else 0
 
 
 def sheet_bytes(

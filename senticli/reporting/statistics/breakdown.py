@@ -18,7 +18,7 @@ from senticli.reporting.statistics.estimates import (
 )
 from senticli.reporting.statistics.ledger import Ledger
 
-Targets = Mapping[str, Sequence[str]]
+type Targets = Mapping[str, Sequence[str]]
 
 #: With fewer authors, a share can be off by 17 points or more.
 SMALL = 30

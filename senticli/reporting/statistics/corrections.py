@@ -14,7 +14,7 @@ from senticli.reporting.statistics.breakdown import Breakdown, GroupCounter
 from senticli.reporting.statistics.estimates import Estimate, Shares, corrected_estimate
 
 #: Gives the groups of some posts, as `GroupCounter.add` takes them.
-Grouper = Callable[[Posts], Factor]
+type Grouper = Callable[[Posts], Factor]
 
 #: A group with fewer coded posts is not corrected.
 ENOUGH_CODED = 30

@@ -17,6 +17,11 @@ class Shares(NamedTuple):
     low: np.ndarray
     high: np.ndarray
 
+    @property
+    def margins(self) -> np.ndarray:
+        """How far any class's interval reaches from its share."""
+        return np.maximum(self.high - self.share, self.share - self.low).max(axis=-1)
+
 
 @dataclass
 class Estimate:

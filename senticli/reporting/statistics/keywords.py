@@ -18,7 +18,7 @@ _LEAST_RATIO = 2  # or common words would win on a slight difference
 _PRIOR_POSTS = 20
 _SHORTLIST = 200  # posts, from which the typical ones are picked
 
-_Member = tuple[SampleText, LabeledPost]
+type _Member = tuple[SampleText, LabeledPost]
 
 
 @dataclass
