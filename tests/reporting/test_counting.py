@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import senticli
 from senticli.errors import SenticliError, UsageError
 from senticli.posts import Posts
-from senticli.reporting.labeled.duplicates import Duplicates, KeySet, identities
+from senticli.reporting.labeled.duplicates import Duplicates, FirstAuthors, identities
 from senticli.reporting.labeled.packing import PackedPosts
 
 NOON = "2025-03-01 12:00"
@@ -46,12 +46,13 @@ def test_dedupe_names_the_fields(post, dedupe, counted):
     assert senticli.report(records, dedupe=dedupe).counts.counted == counted
 
 
-@given(st.lists(st.lists(st.integers(0, 40), max_size=12)))
-def test_seen_is_a_set(batches):
-    seen, model = KeySet(), set()
-    for keys in batches:
-        firsts = [key not in model and not model.add(key) for key in keys]
-        assert seen.add(np.array(keys, np.uint64)).tolist() == firsts
+@given(st.lists(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 3)), max_size=12)))
+def test_first_authors_are_a_dict(batches):
+    seen, model = FirstAuthors(), {}
+    for records in batches:
+        right = [(key not in model, model.setdefault(key, author)) for key, author in records]
+        keys, authors = np.array(records, np.uint64).reshape(-1, 2).T
+        assert list(zip(*seen.add(keys, authors), strict=True)) == right
 
 
 def test_every_record_is_accounted_for(post, save, tables):

@@ -14,7 +14,8 @@ from senticli.reporting.labeled.packing import PackedPosts
 
 OWN_FIELDS = ("id", "author", "text")
 
-_GROWTH = 8  # each run of keys is over so many times as long as the next
+_GROWTH = 8  # each run of keys is over so many times as long as the next,
+_LONGEST_RUN = 2_000_000  # until it is this long: to add to a run takes a copy of it
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")  # a long id, after Excel: 7.4E+18
 
 
@@ -64,7 +65,7 @@ class Duplicates:
     """Remembers the records so far, in order to tell a duplicate."""
 
     def __init__(self) -> None:
-        self._seen, self._seen_with_author = KeySet(), KeySet()
+        self._seen, self._other_authors = FirstAuthors(), FirstAuthors()
         self.unidentified = 0  # records that the usual rule can't compare
 
     def identify(
@@ -78,50 +79,44 @@ class Duplicates:
         rows = np.flatnonzero(anonymous).tolist()
         places = zip(rows, posts[anonymous].unpacked().texts, strict=True)
         keys[rows] = keys_of(f"\0{position + row}\0{text}" for row, text in places)
-        first = np.ones(len(keys), bool)
+        first, authors = np.ones(len(keys), bool), block.authors
         if block.compared:
             whole, hashes = block.compared
-            first[whole] = self._seen.add(hashes)
+            first[whole], _ = self._seen.add(hashes, authors[whole])
             return keys, first
 
         self.unidentified += len(rows)
-        first[~anonymous] = self._seen.add(keys[~anonymous])
+        earliest, known = authors.copy(), ~anonymous
+        first[known], earliest[known] = self._seen.add(keys[known], authors[known])
         # A known id and text are still another post if both records name authors, and those differ.
-        named, signed = block.authors != 0, keys + block.authors
-        new_author = np.zeros_like(first)
-        recorded = ~anonymous & (first | named)
-        new_author[recorded] = self._seen_with_author.add(signed[recorded])
-        other_post = ~first & new_author
-        other_post[other_post] = ~self._seen_with_author.holds(keys[other_post])
-        return np.where(other_post, signed, keys), first | other_post
+        other, signed = (authors != earliest) & (authors != 0) & (earliest != 0), keys + authors
+        other[other], _ = self._other_authors.add(signed[other], authors[other])
+        return np.where(other, signed, keys), first | other
 
 
-class KeySet:
-    """A set of keys in sorted runs. Python's own would take eight times the memory."""
+class FirstAuthors:
+    """Each key with the author that it first came with, in a tenth of the memory of a dict."""
 
     def __init__(self) -> None:
-        self._runs: list[np.ndarray] = []
+        self._runs: list[tuple[np.ndarray, np.ndarray]] = []  # sorted keys, and their authors
 
-    def holds(self, keys: np.ndarray) -> np.ndarray:
-        """Return which keys are in the set."""
-        found = np.zeros(len(keys), bool)
-        for run in self._runs:
-            found |= run.take(np.searchsorted(run, keys), mode="clip") == keys
-        return found
-
-    def add(self, keys: np.ndarray) -> np.ndarray:
-        """Add keys, and return which of them occur here for the first time."""
-        fresh, rows = np.unique(keys, return_index=True)
-        absent = ~self.holds(fresh)
-        fresh, rows = fresh[absent], rows[absent]
-        while self._runs and len(self._runs[-1]) <= _GROWTH * len(fresh):
-            run = self._runs.pop()
-            run.resize(len(run) + len(fresh), refcheck=False)  # in place, to spare a copy
-            run[-len(fresh) :] = fresh
-            run.sort(kind="stable")  # quick on two sorted parts
-            fresh = run
-        if len(fresh):
-            self._runs.append(fresh)
+    def add(self, keys: np.ndarray, authors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Add keys. Return which of them occur for the first time, and each one's first author."""
+        distinct, rows, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        earliest, fresh = authors[rows], np.ones(len(distinct), bool)
+        for run, its_authors in self._runs:
+            places = run.searchsorted(distinct)
+            found = run.take(places, mode="clip") == distinct
+            earliest[found], fresh[found] = its_authors[places[found]], False
+        if fresh.any():
+            self._store(distinct[fresh], earliest[fresh])
         first = np.zeros(len(keys), bool)
-        first[rows] = True
-        return first
+        first[rows[fresh]] = True
+        return first, earliest[inverse]
+
+    def _store(self, keys: np.ndarray, authors: np.ndarray) -> None:
+        while self._runs and len(self._runs[-1][0]) <= min(_GROWTH * len(keys), _LONGEST_RUN):
+            run, its_authors = self._runs.pop()
+            places = run.searchsorted(keys)
+            keys, authors = np.insert(run, places, keys), np.insert(its_authors, places, authors)
+        self._runs.append((keys, authors))

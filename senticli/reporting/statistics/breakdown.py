@@ -178,14 +178,15 @@ class _Cells:
     """A ledger's rows, sorted into cells: a cell holds one author's posts in one group."""
 
     def __init__(self, rows: np.ndarray, groups: np.ndarray) -> None:
-        kept = np.flatnonzero(groups != _NO_GROUP)
-        keys = rows["author"][kept] + groups[kept].astype(np.uint64) * _MIXER
+        if not (kept := groups != _NO_GROUP).all():
+            rows, groups = rows.compress(kept), groups.compress(kept)
+        keys = rows["author"] + groups.astype(np.uint64) * _MIXER
         order = np.argsort(keys)
-        keys, order = keys[order], kept[order]
-        starts = np.flatnonzero(np.diff(keys, prepend=~keys[:1]))
+        keys, rows = keys.take(order), rows.take(order)
+        starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
         self._posts = np.diff(starts, append=len(keys))
-        self._authors, self._groups = rows["author"][order[starts]], groups[order[starts]]
-        self._outcomes = rows["outcome"][order]
+        self._authors, self._groups = rows["author"].take(starts), groups.take(order.take(starts))
+        self._outcomes = rows["outcome"]
 
     def add_to(self, sums: np.ndarray, classes: np.ndarray) -> None:
         """Add to a target's [sums, groups, classes], given the class of each outcome."""

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cache
+from itertools import batched, chain
 
 from senticli.model import Preparation
 from senticli.posts import Posts
@@ -11,6 +12,7 @@ from senticli.reporting.labeled.posts import LabeledPost
 from senticli.reporting.labeled.privacy import quotable
 
 QUOTABLE = range(8, 161)  # characters of a typical post
+_SPLIT_AT_ONCE = 1000  # texts; their words take far more memory than they do
 
 #: Conjunctions, directions, numerals, prepositions, measure words, pronouns and particles.
 _FUNCTION_TAGS = frozenset("cfmpqru")
@@ -42,12 +44,12 @@ def sample_texts(sample: Sequence[LabeledPost]) -> list[SampleText]:
     copies: dict[str, list[LabeledPost]] = {}
     for post in sample:
         copies.setdefault(quotable(post), []).append(post)
-    split = Preparation(chinese=False)(Posts(list(copies))).words  # Latin words stay whole
-    telling = set(filter(_is_word, set().union(*split)))
-    return [
-        SampleText(text, telling.intersection(words), posts)
-        for (text, posts), words in zip(copies.items(), split, strict=True)
-    ]
+    prepare, found = Preparation(chinese=False), []  # Latin words stay whole
+    telling = cache(lambda word: word if _is_word(word) else None)  # one copy of each
+    for texts in batched(copies, _SPLIT_AT_ONCE, strict=False):
+        for text, words in zip(texts, prepare(Posts(list(texts))).words, strict=True):
+            found.append(SampleText(text, set(filter(None, map(telling, words))), copies[text]))
+    return found
 
 
 def tally(texts: Iterable[set[str]]) -> Counter[str]:

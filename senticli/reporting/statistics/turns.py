@@ -52,12 +52,12 @@ class TurnCounter:
         self._parts.append(posts[posts["slot"] > 0])
         self._size += len(self._parts[-1])
         if self._size > 2 * _MOST_POSTS:
-            self._parts = [_thinned(np.concatenate(self._parts))]
+            self._parts = [_thinned(self._joined())]
             self._size = len(self._parts[0])
 
     def turns(self, targets: Targets) -> list[Turn]:
         """Return the turns in order of time. All targets share them."""
-        posts = np.concatenate(self._parts)
+        posts = self._joined()
         if not len(posts):
             return []
         step = _fitting_step(posts["slot"])
@@ -85,6 +85,10 @@ class TurnCounter:
             )
             for change in find_changes(tables, SHORTEST_PHASE[step])
         ]
+
+    def _joined(self) -> np.ndarray:
+        self._parts = [np.concatenate(self._parts)]  # so that no post is held twice
+        return self._parts[0]
 
 
 def _fitting_step(slots: np.ndarray) -> str:
@@ -130,7 +134,7 @@ def _once(posts: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 def _thinned(posts: np.ndarray) -> np.ndarray:
     """Return about `_MOST_POSTS` posts: all of a quiet day, and a random part of a busy one."""
-    posts = posts[_firsts(_pairs(posts["slot"], posts["text"]))]
+    posts = posts.take(_firsts(_pairs(posts["slot"], posts["text"])))
     _, days = _steps_of(posts["slot"], "day")
     sizes = np.bincount(days)
     most = int(sizes.max())
@@ -139,4 +143,4 @@ def _thinned(posts: np.ndarray) -> np.ndarray:
     # By hash and not by position: a day's later posts must not push out its earlier ones.
     order = np.argsort(_pairs(days, posts["text"]), kind="stable")
     ranks = np.arange(len(posts)) - (np.cumsum(sizes) - sizes)[days[order]]
-    return posts[order[ranks < most]]
+    return posts.take(order[ranks < most])
