@@ -41,7 +41,7 @@ class DataFile(Analysis):
         for target, labels in batch.labels.items():
             confidence = batch.confidence[target]
             columns[PREFIX + target] = labels.mapped(guard_formula).values()
-            columns[PREFIX + target + CONFIDENCE] = np.where(np.isnan(confidence), None, confidence)  # type: ignore[call-overload]
+            columns[PREFIX + target + CONFIDENCE] = np.where(np.isnan(confidence), None, confidence)
         for name in ATTRIBUTES:
             columns.setdefault(name, posts.attribute(name))
         for grouping in self._groupings:

@@ -171,7 +171,7 @@ def _trend(timeline: Timeline, target: str, findings: Findings, say: Wording) ->
     names, window = [say.term(name) for name in classes], _window(weights)
 
     def series(values: np.ndarray, steps: np.ndarray) -> dict[str, Any]:
-        return dict(zip(names, np.where(steps, values.T, None), strict=True))  # type: ignore[call-overload]
+        return dict(zip(names, np.where(steps, values.T, None), strict=True))
 
     def drawn(values: np.ndarray, steps: np.ndarray, **options: Any) -> Figure:
         options |= {"x_title": say.heading(timeline.step), "y_title": say(f"{findings.unit}_share")}
