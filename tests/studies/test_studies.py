@@ -227,7 +227,7 @@ def test_the_papers_six_models_are_compared(cli):
 
 def test_a_model_has_converged_at_its_lowest_validation_loss():
     def run(losses):
-        return RunResult([], losses, losses, [2.0] * len(losses), 1, None)
+        return RunResult([], losses, losses, [2.0] * len(losses), 1, None, None)
 
     costs = comparison._costs([run([0.9, 0.5, 0.6, 0.7]), run([0.4, 0.5, 0.6, 0.7])])
     assert (costs["epochs_to_converge"], costs["seconds_to_converge"]) == (1.5, 3.0)
