@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 
 from speed_inputs import SENTICLI
@@ -23,6 +24,10 @@ _WORKBOOK_SHARE = 4
 
 _OUTPUT_FORMATS = {"json": "jsonl", "db": "csv"}
 _FUNCTIONS = {"eval": "evaluate", "models": "load"}
+
+#: A study trains many models, and at full length would take longer than all else together.
+_BRIEF = {"settings": {"train.epochs": 1}}
+_TWO_RECIPES = {"recipes": "textrnn,ucrnn", "folds": 2}
 
 
 @dataclass(frozen=True)
@@ -46,9 +51,9 @@ CASES = {
     "sample": Case(("sample",), "labeled", 400_000, WRITTEN, output="out.xlsx"),
     "eval": Case(("eval",), "coded", 50_000, READ),
     "train": Case(("train",), "coded", 3_000, output="out"),
-    "embed": Case(("embed",), "posts", 20_000, output="out.txt"),
-    "ablate": Case(("ablate",), "coded", 2_000, options={"attrs": "gender"}, output="out"),
-    "compare": Case(("compare",), "coded", 2_000, options={"folds": 1}, output="out"),
+    "embed": Case(("embed",), "posts", 20_000, options={"epochs": 5}, output="out.txt"),
+    "ablate": Case(("ablate",), "coded", 2_000, USUAL, {"attrs": "gender", **_BRIEF}, "out"),
+    "compare": Case(("compare",), "coded", 2_000, USUAL, _TWO_RECIPES | _BRIEF, "out"),
     "explain": Case(("explain", "等了两个小时，太失望了")),
     "models": Case(("models", "weibo")),
     "plugins list": Case(("plugins", "list"), formats=("jsonl",)),
@@ -81,10 +86,7 @@ class Checkout:
         if output:
             options |= {"output": str(output), "force": True}
         if format != PYTHON:
-            flags = [
-                f"--{k}" if value is True else f"--{k}={value}" for k, value in options.items()
-            ]
-            return [*SENTICLI, name, *arguments, *flags]
+            return [*SENTICLI, name, *arguments, *starmap(_flag, options.items())]
         modules, argument = "senticli", repr(str(arguments[0]))
         if case.reads:
             modules, argument = "pandas, senticli", f"pandas.read_parquet({argument})"
@@ -100,6 +102,12 @@ class Checkout:
         if not (path := self._labeled(format, posts)).exists():
             self.run(CASES["label weibo-fast"], format, posts, Timing())
         return path
+
+
+def _flag(name: str, value: object) -> str:
+    if isinstance(value, dict):
+        return "--set=" + ",".join(f"{key}={setting}" for key, setting in value.items())
+    return f"--{name}" if value is True else f"--{name}={value}"
 
 
 def _file_format(format: str) -> str:
