@@ -1,9 +1,10 @@
 """Where the work on blocks is done: here, in worker processes or on a cluster. Always in order."""
 
 import gc
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
@@ -114,6 +115,18 @@ def _in_order(pool: Pool, tasks: Iterable[Task]) -> Iterator[tuple[Any, Any]]:
             yield tag, pool.result(future)
     for tag, future in flying:
         yield tag, pool.result(future)
+
+
+@contextmanager
+def second_thread() -> Iterator[Executor]:
+    """Give a thread for work in Python, while this one spends its time inside numpy."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0003)  # or this thread would wait 5 ms after each call of numpy
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            yield thread
+    finally:
+        sys.setswitchinterval(interval)
 
 
 @contextmanager

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,7 @@ from senticli.reporting.statistics.estimates import Shares
 from senticli.reporting.statistics.sample_texts import SampleText, sample_texts
 from senticli.reporting.statistics.turns import Turn, TurnCounter
 from senticli.reporting.wording import Wording
+from senticli.workers import second_thread
 
 _SAMPLE = 20_000  # posts
 
@@ -55,6 +58,7 @@ class Findings:
     hours: GroupCounter  # the dated posts, by their slots in time
     turns: list[Turn]
     sample: list[LabeledPost]  # random, and in random order
+    splitting: Future[list[SampleText]]  # of the sample into words
 
     @property
     def lead(self) -> str:
@@ -102,10 +106,10 @@ class Findings:
         first, last = (step_start(end(self.hours.sizes()), "day") for end in (min, max))
         return f"{first:%Y-%m-%d}", f"{last:%Y-%m-%d}"
 
-    @cached_property
+    @property
     def texts(self) -> list[SampleText]:
         """The distinct texts of the sample, with their words."""
-        return sample_texts(self.sample)
+        return self.splitting.result()
 
     def sample_name(self, say: Wording) -> str:
         """Return what the page calls the sample: a random one, or all posts."""
@@ -144,6 +148,7 @@ class Analysis(ABC):
 
     attributes: Sequence[str] = ()  # that it reads, besides the time
     derivations: Sequence[Derivation] = ()  # that `add` asks a batch for; workers make them
+    finishes_aside = False  # whether `finish` needs only the sample, and can run beside the others
 
     def add(self, batch: LabeledPosts) -> None:  # noqa: B027 (`Findings` is enough for most)
         """Count a batch of posts."""
@@ -185,7 +190,8 @@ def gather(
     attributes = [name for analysis in analyses for name in analysis.attributes]
     derivations: list[Derivation] = [author_hashes, slots, *turns.derivations]
     derivations += [derive for analysis in analyses for derive in analysis.derivations]
-    with closing(counter.distinct_posts(attributes, list(dict.fromkeys(derivations)))) as blocks:
+    blocks = counter.distinct_posts(attributes, list(dict.fromkeys(derivations)), bool(sheet))
+    with closing(blocks):
         for distinct in blocks:
             if sheet:
                 sheet.find(distinct)
@@ -200,26 +206,35 @@ def gather(
             for analysis in analyses:
                 analysis.add(batch)
 
-    posts = sample.posts()
-    findings = Findings(
-        targets=counter.targets,
-        models=counter.labeled.models,
-        selection=counter.selection,
-        zone=str(counter.labeled.zone),
-        seed=seed,
-        unit=unit,
-        counts=counter.counts,
-        anonymous=anonymous,
-        agreements=sheet.agreements(counter, posts) if sheet else {},
-        everything=everything,
-        hours=hours,
-        turns=turns.turns(counter.targets),
-        sample=posts,
-    )
-    if unit == "author" and not findings.has_authors:
+    if unit == "author" and anonymous == counter.counts.counted:
         raise UsageError(
             "--unit author needs the posts' authors. Name their column with --map author=COLUMN."
         )
-    for analysis in analyses:
-        analysis.finish(findings)
+    posts = sample.posts()
+    agreements = sheet.agreements(counter, posts) if sheet else {}
+    import_module("scipy.special")  # both threads need it, and must not import it at once
+    with second_thread() as aside:
+        splitting = aside.submit(sample_texts, posts)
+        findings = Findings(
+            targets=counter.targets,
+            models=counter.labeled.models,
+            selection=counter.selection,
+            zone=str(counter.labeled.zone),
+            seed=seed,
+            unit=unit,
+            counts=counter.counts,
+            anonymous=anonymous,
+            agreements=agreements,
+            everything=everything,
+            hours=hours,
+            turns=turns.turns(counter.targets),
+            sample=posts,
+            splitting=splitting,
+        )
+        finishing = [aside.submit(one.finish, findings) for one in analyses if one.finishes_aside]
+        for analysis in analyses:
+            if not analysis.finishes_aside:
+                analysis.finish(findings)
+        for future in finishing:
+            future.result()
     return findings

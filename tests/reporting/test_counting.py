@@ -11,6 +11,7 @@ import senticli
 from senticli.errors import SenticliError, UsageError
 from senticli.posts import Posts
 from senticli.reporting.labeled.duplicates import Duplicates, FirstAuthors, identities
+from senticli.reporting.labeled.hashes import quick_keys
 from senticli.reporting.labeled.packing import PackedPosts
 
 NOON = "2025-03-01 12:00"
@@ -196,8 +197,9 @@ def test_an_output_is_replaced_only_by_force_and_an_input_never(cli, population,
     cli(*checked, "--force")
 
 
+@pytest.mark.parametrize("for_sheet", [False, True])
 @given(st.lists(st.tuples(st.sampled_from("12"), st.sampled_from([None, "a", "b"])), min_size=1))
-def test_posts_by_different_authors_are_never_duplicates(records):
+def test_posts_by_different_authors_are_never_duplicates(for_sheet, records):
     seen, expected = {}, []
     for id, author in records:
         earlier = seen.setdefault(id, [])
@@ -209,11 +211,21 @@ def test_posts_by_different_authors_are_never_duplicates(records):
     for start in range(0, len(records), 3):
         ids, authors = map(list, zip(*records[start : start + 3], strict=True))
         posts = Posts(["支持"] * len(ids), {}, ids, authors)
-        found, first = duplicates.identify(identities(posts, None), PackedPosts.of(posts), start)
+        found, first = duplicates.identify(
+            identities(posts, None, for_sheet), PackedPosts.of(posts), start
+        )
         keys += found[first].tolist()
         firsts += first.tolist()
     assert firsts == expected
     assert len(set(keys)) == len(keys)
+
+
+def test_quick_keys_tell_like_posts_apart():
+    numbers = list(map(str, range(200_000)))
+    same = ["同一条"] * len(numbers)
+    keys = [quick_keys(numbers, same), quick_keys(same, numbers), quick_keys(numbers, numbers)]
+    assert len(np.unique(keys)) == 3 * len(numbers)
+    assert quick_keys(["1", "长" * 999], ["a", ""])[0] == quick_keys(["1"], ["a"])[0]
 
 
 def test_a_rounded_id_is_no_id(post):

@@ -31,6 +31,7 @@ class Request(Shared):
 
     selection: Selection
     derivations: Sequence[Derivation]
+    for_sheet: bool
 
 
 @dataclass
@@ -51,7 +52,7 @@ def read_block(fields: PredictionColumns, table: PostTable, request: Request) ->
     """Take the labels, the keys and the derived columns from a block's table."""
     posts, selection, absent = table.posts, request.selection, [None] * len(table)
     posts.texts = [unguard_formula(text) if "'" in text else text for text in posts.texts]
-    marks = identities(posts, selection.dedupe)
+    marks = identities(posts, selection.dedupe, request.for_sheet)
     labels, confidence = {}, {}
     for target, column in fields.labels.items():
         labels[target] = Factor.of(_CLASS_NAME(table.columns.get(column, absent)))

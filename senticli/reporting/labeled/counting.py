@@ -96,15 +96,17 @@ class PostCounter:
         }
 
     def distinct_posts(
-        self, attributes: Iterable[str], derivations: Sequence[Derivation] = ()
+        self, attributes: Iterable[str], derivations: Sequence[Derivation], for_sheet: bool
     ) -> Generator[DistinctPosts]:
         """Yield every post that is no duplicate, with its time and these attributes.
 
         The workers also make the columns that will be derived from the posts. Close it to end them.
+        The keys and the digests are those that sheets store only if they are `for_sheet`.
         """
         compared = [name for name in self.selection.dedupe or () if name not in OWN_FIELDS]
         wanted = list(dict.fromkeys(["time", *attributes, *compared]))
-        request, notes, duplicates = Request(self.selection, derivations), Notes(), Duplicates()
+        request = Request(self.selection, derivations, for_sheet)
+        notes, duplicates = Notes(), Duplicates()
         tasks = (task for export in self.labeled.exports() for task in self._tasks(export, wanted))
         with table_workers(request, self._workers) as workers:
             for export, results in groupby(workers.map(tasks), itemgetter(0)):

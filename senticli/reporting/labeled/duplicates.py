@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from senticli.keys import keys_of
 from senticli.posts import Posts
-from senticli.reporting.labeled.hashes import name_hashes
+from senticli.reporting.labeled.hashes import name_hashes, quick_keys
 from senticli.reporting.labeled.packing import PackedPosts
 
 OWN_FIELDS = ("id", "author", "text")
@@ -30,12 +31,16 @@ class Identities:
     compared: tuple[np.ndarray, np.ndarray] | None
 
 
-def identities(posts: Posts, fields: tuple[str, ...] | None) -> Identities:
-    """Hash what identifies each record, and its `fields` if there are any. Erase rounded ids."""
+def identities(posts: Posts, fields: tuple[str, ...] | None, for_sheet: bool) -> Identities:
+    """Hash what identifies each record, and its `fields` if there are any. Erase rounded ids.
+
+    The keys that sheets store are slower to make, so they are made only `for_sheet`.
+    """
     if "+" in "".join(filter(None, posts.ids)):
         posts.ids = [None if id and _ROUNDED.fullmatch(id) else id for id in posts.ids]
-    marks, texts, anonymous = posts.ids, posts.texts, np.zeros(len(posts), bool)
-    if None in marks:
+    marks: list[Any] = posts.ids
+    texts, anonymous = posts.texts, np.zeros(len(posts), bool)
+    if not all(marks):
         # Without an author or a time of day, the same words may well be two people's.
         marks = [
             f"{author}\0{moment}"
@@ -46,8 +51,12 @@ def identities(posts: Posts, fields: tuple[str, ...] | None) -> Identities:
             )
         ]
         anonymous = np.array([mark is None for mark in marks])
-    keys, pairs = np.zeros(len(posts), np.uint64), zip(marks, texts, strict=True)
-    keys[~anonymous] = keys_of(f"{mark}\0{text}" for mark, text in pairs if mark is not None)
+        marks, texts = list(compress(marks, ~anonymous)), list(compress(texts, ~anonymous))
+    keys = np.zeros(len(posts), np.uint64)
+    if for_sheet:
+        keys[~anonymous] = keys_of(map("\0".join, zip(marks, texts, strict=True)))
+    else:
+        keys[~anonymous] = quick_keys(marks, texts)
     compared = None if fields is None else _compared(posts, fields)
     return Identities(keys, anonymous, name_hashes(posts.authors), compared)
 

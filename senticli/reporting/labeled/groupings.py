@@ -33,7 +33,7 @@ class Grouping:
 
     name: str
     attribute: str | None  # what it is made from, if not the text
-    of: Callable[[Posts], Sequence[Any]]  # each post's group, or None
+    of: Callable[[Posts], Factor]  # each post's group or None; of hashtags, any number
     order: tuple[str, ...] = ()  # of the groups, where they have one
 
     @property
@@ -57,10 +57,8 @@ def _unless_missing(group: Callable[[Any], Any], value: Any) -> Any:
     return None if value is None else group(value)
 
 
-def _of_attribute(attribute: str, memo: Memo, posts: Posts) -> list[Any]:
-    values = posts.attribute(attribute)
-    # Calling the memo checks each value's type, which an attribute's can be spared.
-    return list(map(memo.__getitem__, values)) if attribute in ATTRIBUTES else memo(values)
+def _of_attribute(attribute: str, memo: Memo, posts: Posts) -> Factor:
+    return Factor.of(posts.attribute(attribute)).mapped(memo.__getitem__)
 
 
 def _province(region: str) -> str:
@@ -85,8 +83,8 @@ def _by_time(name: str, step: str) -> Grouping:
     return Grouping(name, "time", partial(_of_time, Memo(partial(_period, step))))
 
 
-def _of_time(memo: Memo, posts: Posts) -> list[str | None]:
-    return memo(slots(posts).tolist())
+def _of_time(memo: Memo, posts: Posts) -> Factor:
+    return Factor.of(slots(posts).tolist()).mapped(memo.__getitem__)
 
 
 def hashtags(posts: Posts) -> list[Sequence[str]]:
@@ -108,7 +106,13 @@ def _hashtags(text: str, nickname: str | None, author: str | None) -> list[str]:
     return tags
 
 
-HASHTAG = Grouping("hashtag", None, hashtags)
+def _of_hashtags(posts: Posts) -> Factor:
+    tags = hashtags(posts)
+    rows = [row for row, found in enumerate(tags) if found for _ in found]
+    return Factor.of(list(chain.from_iterable(tags)), rows)
+
+
+HASHTAG = Grouping("hashtag", None, _of_hashtags)
 
 GROUPINGS: dict[str, Grouping] = {
     grouping.name: grouping
@@ -169,15 +173,13 @@ def _named(name: str, labeled: LabeledFiles) -> Grouping:
 
 def grouped(parts: Sequence[Grouping], posts: Posts) -> Factor:
     """Return the groups of some posts. That of a pair is a tuple. A post may have many hashtags."""
-    columns, rows = [part.of(posts) for part in parts], None
-    if HASHTAG in parts:
-        tags = columns[parts.index(HASHTAG)]
-        rows = [row for row, found in enumerate(tags) if found for _ in found]
-        columns = [
-            list(chain.from_iterable(tags)) if column is tags else [column[row] for row in rows]
-            for column in columns
-        ]
-    if len(columns) == 1:
-        return Factor.of(columns[0], rows)
+    factors = [part.of(posts) for part in parts]
+    if len(factors) == 1:
+        return factors[0]
+    rows = factors[parts.index(HASHTAG)].posts if HASHTAG in parts else None
+    columns = [
+        one.values() if rows is None or one.posts is not None else one.values(rows)
+        for one in factors
+    ]
     pairs = Factor.of(list(zip(*columns, strict=True)), rows)
     return pairs.mapped(lambda pair: None if None in pair else pair)

@@ -45,7 +45,7 @@ class DataFile(Analysis):
         for name in ATTRIBUTES:
             columns.setdefault(name, posts.attribute(name))
         for grouping in self._groupings:
-            columns[grouping.name] = _guarded(grouping.of(posts))
+            columns[grouping.name] = grouping.of(posts).mapped(_guarded).values()
         if not self._started:
             self._writer.writerow(map(guard_formula, columns))
             self._started = True
@@ -69,5 +69,5 @@ def _plain_time(moment: Any) -> Any:
     return moment.isoformat(" ", "seconds")[:19] if isinstance(moment, datetime) else moment
 
 
-def _guarded(cells: Sequence[str | None]) -> list[str | None]:
-    return [cell and guard_formula(cell) for cell in cells]
+def _guarded(cell: str | None) -> str | None:
+    return cell and guard_formula(cell)

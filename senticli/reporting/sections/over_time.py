@@ -58,15 +58,15 @@ class OverTime(Analysis):
         self._most_shared.add(batch)
 
     def finish(self, findings: Findings) -> None:
-        """Describe the phases."""
+        """Count by step, and describe the phases."""
+        self._timeline = build_timeline(findings, self._step) if findings.hours else None
         if findings.turns:
             self._phases = Phases(findings, self._most_shared)
 
     def section(self, findings: Findings, say: Wording) -> Section | None:
         """Return the volume, each target's shares, and the phases."""
-        if not findings.hours:
+        if not (timeline := self._timeline):
             return None
-        timeline = build_timeline(findings, self._step)
         elements: list[Element] = [
             *attribute_caveats(["time"], findings, say),
             _volume(timeline, findings, say),

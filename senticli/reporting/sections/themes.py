@@ -62,6 +62,7 @@ class Themes(Analysis):
     """The themes of the sample."""
 
     attributes = (NICKNAME,)
+    finishes_aside = True
 
     def finish(self, findings: Findings) -> None:
         """Find the themes."""

@@ -115,7 +115,10 @@ def _draw(counter: PostCounter, count: int, seed: int) -> list[LabeledPost]:
     fingerprints = keys_of(model.fingerprint for model in models).tolist()
     random, drawn = np.random.default_rng([seed, *fingerprints]), Reservoir(count)
     attributes = [*ATTRIBUTES, *(name for model in models for name in model.attributes)]
-    with rare_collections(), closing(counter.distinct_posts(attributes)) as blocks:
+    with (
+        rare_collections(),
+        closing(counter.distinct_posts(attributes, (), for_sheet=True)) as blocks,
+    ):
         for distinct in blocks:
             scores = np.full(len(distinct.batch), np.inf)
             scores[distinct.selected] = random.random(distinct.selected.sum())
