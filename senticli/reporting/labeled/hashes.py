@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from zlib import adler32, crc32
 
 import numpy as np
+from zlib_ng.zlib_ng import adler32, crc32
 
 from senticli.cells import LONGEST
 from senticli.posts import Posts
