@@ -17,8 +17,8 @@ _HOMES = {
     "explain": "senticli.model",
     "label": "senticli.labeling",
     "load": "senticli.model",
-    "report": "senticli.reporting",
-    "sample": "senticli.reporting",
+    "report": "senticli.reporting.api",
+    "sample": "senticli.reporting.sheets.sampling",
     "train": "senticli.training",
 }
 __all__ = list(_HOMES)

@@ -7,7 +7,8 @@ from typing import Any
 from senticli.cli.console import out, print_json, say, table
 from senticli.cli.options import Json, options_of
 from senticli.cli.progress import TerminalListener
-from senticli.reporting import Counts, Report, Share, report
+from senticli.reporting.api import Report, Share, report
+from senticli.reporting.labeled.counting import Counts
 
 
 @options_of(report, output=Path("report.html"))

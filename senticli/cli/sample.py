@@ -7,7 +7,7 @@ from senticli.cli.console import say
 from senticli.cli.options import options_of
 from senticli.cli.progress import TerminalListener
 from senticli.cli.report import show_counts
-from senticli.reporting import sample
+from senticli.reporting.sheets.sampling import sample
 
 
 @options_of(sample, output=Path("sheet.xlsx"))

@@ -1,5 +1,4 @@
-"""`senticli.report` and `senticli.sample`: from labeled files to findings and coding sheets."""
+"""`senticli.report`, in `api`, and `senticli.sample`, in `sheets.sampling`.
 
-from senticli.reporting.api import Report, Share, report
-from senticli.reporting.labeled.counting import Counts
-from senticli.reporting.sheets.sampling import sample
+Nothing is imported here, so that a worker loads `labeled.blocks` without all the rest.
+"""

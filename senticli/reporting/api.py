@@ -16,9 +16,9 @@ from senticli.pages.elements import Bullets, Element, Section, Text
 from senticli.progress import Listener
 from senticli.reading import read_options
 from senticli.reporting.findings import Analysis, Findings, gather
+from senticli.reporting.labeled.by_option import asked_groupings
 from senticli.reporting.labeled.counting import Counts, PostCounter
 from senticli.reporting.labeled.files import LabeledFiles
-from senticli.reporting.labeled.groupings import asked_groupings
 from senticli.reporting.labeled.selection import select
 from senticli.reporting.options import (
     Dedupe,

@@ -8,11 +8,11 @@ import numpy as np
 
 from senticli.cells import Memo, label_text, unguard_formula
 from senticli.exports import Notes, PostTable
+from senticli.fields import CONFIDENCE
 from senticli.model import SKIP_REASONS
 from senticli.posts import Posts
 from senticli.reporting.labeled.duplicates import Identities, identities
 from senticli.reporting.labeled.factors import Factor
-from senticli.reporting.labeled.files import PredictionColumns
 from senticli.reporting.labeled.packing import PackedPosts
 from senticli.reporting.labeled.posts import Derivation, LabeledPosts
 from senticli.reporting.labeled.selection import Selection
@@ -23,6 +23,19 @@ _NO_LABEL = "no label"
 
 #: Where fewer of a block's posts are selected, it is less work to derive columns for them alone.
 _WORTH_DERIVING = 0.25
+
+
+@dataclass
+class PredictionColumns:
+    """The columns of one file that hold predictions."""
+
+    labels: dict[str, str]  # target -> column
+    skipped: str
+
+    @property
+    def confidence(self) -> dict[str, str]:
+        """The column of each target's confidence."""
+        return {target: column + CONFIDENCE for target, column in self.labels.items()}
 
 
 @dataclass

@@ -24,6 +24,7 @@ from senticli.fields import CONFIDENCE, PREFIX, PROBABILITY, SKIPPED, find_prefi
 from senticli.labeling import read_meta
 from senticli.model import find_model
 from senticli.registry import BUILTIN, registry
+from senticli.reporting.labeled.blocks import PredictionColumns
 from senticli.reporting.labeled.folders import labeled_in, refuse_unlabeled, repeated_outputs
 
 
@@ -58,19 +59,6 @@ class ModelRecord:
             return ModelRecord.at(self.place) == self
         except SenticliError:
             return False
-
-
-@dataclass
-class PredictionColumns:
-    """The columns of one file that hold predictions."""
-
-    labels: dict[str, str]  # target -> column
-    skipped: str
-
-    @property
-    def confidence(self) -> dict[str, str]:
-        """The column of each target's confidence."""
-        return {target: column + CONFIDENCE for target, column in self.labels.items()}
 
 
 class LabeledFiles:

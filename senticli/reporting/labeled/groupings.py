@@ -1,4 +1,4 @@
-"""The ways to put posts in groups, and the ones that --by names."""
+"""The ways to put posts in groups."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,12 +9,8 @@ from typing import Any
 
 from senticli.attributes import COUNTS, age_band, brand, count_band, follower_band, province
 from senticli.cells import Memo
-from senticli.errors import UsageError
-from senticli.options import split_names
 from senticli.posts import ATTRIBUTES, Posts
 from senticli.reporting.labeled.factors import Factor
-from senticli.reporting.labeled.files import LabeledFiles
-from senticli.reporting.labeled.privacy import is_personal
 from senticli.reporting.labeled.steps import STEPS, slots, step_start
 from senticli.text import NICKNAME, masked, without_names
 
@@ -51,6 +47,11 @@ def _by(
 ) -> Grouping:
     memo = Memo(partial(_unless_missing, group))
     return Grouping(name, attribute, partial(_of_attribute, attribute, memo), tuple(order))
+
+
+def by_column(name: str) -> Grouping:
+    """Return the grouping by the values of a column or an attribute, masked."""
+    return _by(name, name, _as_shown)
 
 
 def _unless_missing(group: Callable[[Any], Any], value: Any) -> Any:
@@ -117,7 +118,7 @@ HASHTAG = Grouping("hashtag", None, _of_hashtags)
 GROUPINGS: dict[str, Grouping] = {
     grouping.name: grouping
     for grouping in (
-        *(_by(name, name, _as_shown) for name in ATTRIBUTES),  # unless a later row replaces it
+        *map(by_column, ATTRIBUTES),  # unless a later row replaces it
         *(_by(name, name, count_band, count_band.names) for name in COUNTS),
         *(_by_time(step, step) for step in STEPS),
         _by_time("time", "day"),
@@ -136,39 +137,12 @@ STANDARD = [
 ]
 
 
-def asked_groupings(by: Sequence[str], labeled: LabeledFiles) -> list[list[Grouping]]:
-    """Return the groupings, or pairs of them, that --by asks for."""
-    wanted = []
-    for option in by:
-        names = [option] if option in labeled.first.columns else dict.fromkeys(split_names(option))
-        if len(names) not in (1, 2):
-            raise UsageError(f"--by takes a column or a pair, not '{option}'. It can be repeated.")
-        if len(names) == 1 and _is_thread(next(iter(names)), labeled):
-            continue  # every report has a table of threads
-        wanted.append(tuple(_named(name, labeled) for name in names))
-    return [list(parts) for parts in dict.fromkeys(wanted)]
-
-
-def _is_thread(name: str, labeled: LabeledFiles) -> bool:
-    column = labeled.first.parser.layout.columns.get("thread")
-    return column is not None and name.lower() in ("thread", column.lower())
-
-
-def _named(name: str, labeled: LabeledFiles) -> Grouping:
-    export = labeled.first
-    fields = {column: field for field, column in export.parser.layout.columns.items()}
-    ours = GROUPINGS.get(name.lower())
-    # A file may have its own `day` or `hashtag`.
-    if ours and (ours.name in ATTRIBUTES or name not in export.columns or name in fields):
-        return ours
-    column = labeled.column(name, GROUPINGS)
-    if fields.get(column) in GROUPINGS:
-        return GROUPINGS[fields[column]]
-    if fields.get(column) in ("text", "id", "thread", "author", "nickname") or is_personal(column):
-        raise UsageError(
-            f"--by {name} would put names or ids on the page. Group by another column."
-        )
-    return _by(column, column, _as_shown)
+def by_thread(posts: Posts) -> Factor:
+    """Group comments by thread. Some crawlers name a post as its own thread."""
+    if not any(posts.threads):
+        return Factor.constant(None, len(posts))
+    pairs = zip(posts.threads, posts.ids, strict=True)
+    return Factor.of([thread if thread != own else None for thread, own in pairs])
 
 
 def grouped(parts: Sequence[Grouping], posts: Posts) -> Factor:

@@ -13,7 +13,8 @@ from senticli.reporting.labeled.hashes import author_hashes
 from senticli.reporting.labeled.packing import PackedPosts
 from senticli.reporting.labeled.steps import slots
 
-#: Makes an array or a factor from posts, with no regard to other posts. It must pickle.
+#: Makes an array or a factor from posts, with no regard to other posts. It must pickle, and
+#: belongs in this package: each worker imports its module.
 type Derivation = Callable[[Posts], Any]
 
 
@@ -133,6 +134,11 @@ class LabeledPosts:
 def repost_counts(posts: Posts) -> np.ndarray:
     """Return each post's reposts, and 0 where they are missing."""
     return np.array([count or 0 for count in posts.attribute("reposts")], np.int64)
+
+
+def have_ids(posts: Posts) -> np.ndarray:
+    """Return which posts have an id."""
+    return np.fromiter(map(bool, posts.ids), bool, len(posts))
 
 
 class Reservoir:

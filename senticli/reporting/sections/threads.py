@@ -11,8 +11,9 @@ from senticli.pages.elements import Element, Section, Table, Text
 from senticli.posts import Posts
 from senticli.reporting.findings import Analysis, Corrections, Findings
 from senticli.reporting.labeled.factors import Factor
+from senticli.reporting.labeled.groupings import by_thread
 from senticli.reporting.labeled.packing import PackedPosts
-from senticli.reporting.labeled.posts import LabeledPost, LabeledPosts
+from senticli.reporting.labeled.posts import LabeledPost, LabeledPosts, have_ids
 from senticli.reporting.labeled.privacy import quoted, shortened, unsigned
 from senticli.reporting.sections.share_tables import (
     corrected_table,
@@ -34,31 +35,19 @@ _LONGEST_QUOTE = 40
 _POSTS, _COMMENTS = "kind_posts", "kind_comments"  # the keys of their names
 
 
-def _by_thread(posts: Posts) -> Factor:
-    """Group comments by thread. Some crawlers name a post as its own thread."""
-    if not any(posts.threads):
-        return Factor.constant(None, len(posts))
-    pairs = zip(posts.threads, posts.ids, strict=True)
-    return Factor.of([thread if thread != own else None for thread, own in pairs])
-
-
-def _have_ids(posts: Posts) -> np.ndarray:
-    return np.fromiter(map(bool, posts.ids), bool, len(posts))
-
-
 def _kind(thread: str | None) -> str:
     return _COMMENTS if thread else _POSTS
 
 
 def _by_kind(posts: Posts) -> Factor:
-    return _by_thread(posts).mapped(_kind)
+    return by_thread(posts).mapped(_kind)
 
 
 class Threads(Analysis):
     """Posts against comments, and the threads ranked by size and by share."""
 
     attributes = (NICKNAME, "likes")
-    derivations = (_by_thread, _have_ids)
+    derivations = (by_thread, have_ids)
 
     def __init__(self) -> None:
         self._threads, self._kinds, self._posts = GroupCounter(), GroupCounter(), _PostFile()
@@ -66,9 +55,9 @@ class Threads(Analysis):
 
     def add(self, batch: LabeledPosts) -> None:
         """Count the comments by thread, and set the posts' texts aside."""
-        threads = batch.derived(_by_thread)
+        threads = batch.derived(by_thread)
         is_post = threads.spread(thread is None for thread in threads.levels)
-        self._posts.add(batch.packed[is_post & batch.derived(_have_ids)])
+        self._posts.add(batch.packed[is_post & batch.derived(have_ids)])
         self._comments += int((~is_post).sum())
         self._kinds.add(threads.mapped(_kind), batch)
         self._threads.add(threads, batch)
@@ -98,7 +87,7 @@ class Threads(Analysis):
         small = breakdown.small[:_MOST_LARGEST].any()
         notes = [say("threads_note"), small_key(findings, say) if small else ""]
         elements.append(Text(say.sentences(notes), "note"))
-        corrections = findings.corrections(breakdown, _by_thread)
+        corrections = findings.corrections(breakdown, by_thread)
         elements += _numbers("thread", labels, breakdown, corrections, len(sizes), findings, say)
         return Section(say("threads"), elements)
 
