@@ -1,5 +1,6 @@
 import json
 import zipfile
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -47,13 +48,15 @@ def test_dedupe_names_the_fields(post, dedupe, counted):
     assert senticli.report(records, dedupe=dedupe).counts.counted == counted
 
 
+@pytest.mark.parametrize("room", [5, 100])
 @given(st.lists(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 3)), max_size=12)))
-def test_first_authors_are_a_dict(batches):
+def test_first_authors_are_a_dict_in_memory_and_on_disk(room, batches):
     seen, model = FirstAuthors(), {}
-    for records in batches:
-        right = [(key not in model, model.setdefault(key, author)) for key, author in records]
-        keys, authors = np.array(records, np.uint64).reshape(-1, 2).T
-        assert list(zip(*seen.add(keys, authors), strict=True)) == right
+    with patch("senticli.reporting.labeled.duplicates._LONGEST_RUN", room):
+        for records in batches:
+            right = [(key not in model, model.setdefault(key, author)) for key, author in records]
+            keys, authors = np.array(records, np.uint64).reshape(-1, 2).T
+            assert list(zip(*seen.add(keys, authors), strict=True)) == right
 
 
 def test_every_record_is_accounted_for(post, save, tables):

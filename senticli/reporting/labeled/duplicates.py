@@ -1,6 +1,7 @@
 """What identifies a post, and which records repeat an earlier one."""
 
 import re
+import tempfile
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import compress
@@ -16,7 +17,7 @@ from senticli.reporting.labeled.packing import PackedPosts
 OWN_FIELDS = ("id", "author", "text")
 
 _GROWTH = 8  # each run of keys is over so many times as long as the next,
-_LONGEST_RUN = 2_000_000  # until it is this long: to add to a run takes a copy of it
+_LONGEST_RUN = 1_500_000  # and a longer one than this goes to a file as it is
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")  # a long id, after Excel: 7.4E+18
 
 
@@ -128,4 +129,14 @@ class FirstAuthors:
             run, its_authors = self._runs.pop()
             places = run.searchsorted(keys)
             keys, authors = np.insert(run, places, keys), np.insert(its_authors, places, authors)
+        if len(keys) > _LONGEST_RUN:
+            keys, authors = _in_file(keys), _in_file(authors)
         self._runs.append((keys, authors))
+
+
+def _in_file(array: np.ndarray) -> np.ndarray:
+    """Return a copy that takes memory only where it is read, and gives it back when it is gone."""
+    with tempfile.TemporaryFile() as file:
+        file.write(array.data)
+        file.flush()
+        return np.asarray(np.memmap(file, array.dtype, "r"))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -128,11 +129,11 @@ class GroupCounter:
 
     def forget_rare(self) -> None:
         """Make room by dropping the smaller half of the groups."""
-        sizes = self.sizes()
-        bar = sorted(sizes.values())[len(sizes) // 2]
-        for group, size in sizes.items():
-            if size <= bar:
-                del self._groups[group]
+        groups = [group for group in self._groups if group is not None]
+        sizes = self._sizes[self._groups.of(groups)]
+        bar = int(np.sort(sizes)[len(sizes) // 2])
+        for group in compress(groups, sizes <= bar):
+            del self._groups[group]
         self.shortfall += bar
 
     def breakdown(

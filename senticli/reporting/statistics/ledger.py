@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 
 _BUCKETS = 256  # by the lowest byte of a key
-_MOST_ROWS = 200_000  # in memory, and about as many in a part
+_MOST_ROWS = 100_000  # in memory, and about as many in a part
 
 
 class Ledger:

@@ -52,8 +52,7 @@ class TurnCounter:
         self._parts.append(posts[posts["slot"] > 0])
         self._size += len(self._parts[-1])
         if self._size > 2 * _MOST_POSTS:
-            self._parts = [_thinned(self._joined())]
-            self._size = len(self._parts[0])
+            self._thin()
 
     def turns(self, targets: Targets) -> list[Turn]:
         """Return the turns in order of time. All targets share them."""
@@ -85,6 +84,20 @@ class TurnCounter:
             )
             for change in find_changes(tables, SHORTEST_PHASE[step])
         ]
+
+    def _thin(self) -> None:
+        """Keep about `_MOST_POSTS` posts: all of a quiet day, and a random part of a busy one."""
+        posts = self._joined()
+        self._parts.clear()
+        posts = posts.take(_firsts(_pairs(posts["slot"], posts["text"])))
+        sizes = np.bincount(_steps_of(posts["slot"], "day")[1])
+        most = int(sizes.max())
+        while np.minimum(sizes, most).sum() > _MOST_POSTS and most > 1:
+            most = int(0.9 * most)
+        # By hash and not by position: a day's later posts must not push out its earlier ones.
+        for day in np.split(posts, np.cumsum(sizes)[:-1]):
+            self._parts.append(day.take(np.argsort(day["text"], kind="stable")[:most]))
+        self._size = sum(map(len, self._parts))
 
     def _joined(self) -> np.ndarray:
         self._parts = [np.concatenate(self._parts)]  # so that no post is held twice
@@ -118,8 +131,8 @@ def _pairs(rows: np.ndarray, hashes: np.ndarray) -> np.ndarray:
 def _firsts(keys: np.ndarray) -> np.ndarray:
     """Return where each key first occurs, in the keys' order. `np.unique` takes thrice as long."""
     order = np.argsort(keys)
-    ordered = keys[order]
-    return np.minimum.reduceat(order, np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])))
+    keys = keys.take(order)
+    return np.minimum.reduceat(order, np.flatnonzero(np.append(True, keys[1:] != keys[:-1])))
 
 
 def _once(posts: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -130,17 +143,3 @@ def _once(posts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     kept = _firsts(_pairs(rows, posts["text"]))
     kept = kept[rows[kept] >= 0]
     return kept[_firsts(_pairs(rows[kept], posts["author"][kept]))]
-
-
-def _thinned(posts: np.ndarray) -> np.ndarray:
-    """Return about `_MOST_POSTS` posts: all of a quiet day, and a random part of a busy one."""
-    posts = posts.take(_firsts(_pairs(posts["slot"], posts["text"])))
-    _, days = _steps_of(posts["slot"], "day")
-    sizes = np.bincount(days)
-    most = int(sizes.max())
-    while np.minimum(sizes, most).sum() > _MOST_POSTS and most > 1:
-        most = int(0.9 * most)
-    # By hash and not by position: a day's later posts must not push out its earlier ones.
-    order = np.argsort(_pairs(days, posts["text"]), kind="stable")
-    ranks = np.arange(len(posts)) - (np.cumsum(sizes) - sizes)[days[order]]
-    return posts.take(order[ranks < most])
