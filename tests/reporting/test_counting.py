@@ -231,6 +231,13 @@ def test_quick_keys_tell_like_posts_apart():
     assert quick_keys(["1", "长" * 999], ["a", ""])[0] == quick_keys(["1"], ["a"])[0]
 
 
+def test_spaces_around_the_names_of_columns_change_nothing(post, tmp_path):
+    path = tmp_path / "posts.csv"
+    pd.DataFrame([post(), post("", None)]).rename(columns=" {} ".format).to_csv(path, index=False)
+    result = senticli.report(path)
+    assert (list(result.shares), result.counts.skipped) == (["sentiment"], {"empty": 1})
+
+
 def test_a_rounded_id_is_no_id(post):
     records = [post(id="7.4E+18", time=f"2025-03-01 12:0{minute}") for minute in (0, 1, 1)]
     assert senticli.report(records).counts.counted == 2

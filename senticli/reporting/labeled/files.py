@@ -129,7 +129,8 @@ class LabeledFiles:
         meta = self._metas.get(export.path or Path(), {})
         prefix = self._prefix if self._prefix is not None else meta.get("prefix")
         prefix = _guess_prefix(export) if prefix is None else prefix
-        names = [name.removeprefix(prefix) for name in export.columns if name.startswith(prefix)]
+        columns = map(str.strip, export.columns)
+        names = [name.removeprefix(prefix) for name in columns if name.startswith(prefix)]
         targets = [name for name in names if name + CONFIDENCE in names] or [
             name for name in names if prefix and name != SKIPPED and PROBABILITY not in name
         ]
