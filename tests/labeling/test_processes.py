@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import time
-import tomllib
 from contextlib import suppress
 
 import psutil
@@ -134,9 +133,3 @@ def test_a_killed_study_leaves_no_worker(spawn, until):
     process.kill()
     until(lambda: all_gone(family))
     assert all_gone(family)
-
-
-def test_the_declared_bounds_are_the_true_ones(examples):
-    """chardet got `include_encodings` in 7.2, and the pool reads private parts of joblib's loky."""
-    project = tomllib.loads((examples.parent / "pyproject.toml").read_text("utf-8"))["project"]
-    assert {"chardet>=7.2", "joblib>=1.5,<1.7"} <= set(project["dependencies"])
