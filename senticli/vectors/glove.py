@@ -20,6 +20,7 @@ X_MAX = 10  # the paper's 100 suits billions of words; its authors use 10 on mil
 RATE = 0.1
 _SENTENCES_AT_ONCE = 50_000
 _PAIRS_AT_ONCE = 16_384
+_PAIRS_IN_CACHE = 512
 
 
 def train_glove(
@@ -82,11 +83,17 @@ class _Table:
         self.biases = np.zeros(words, np.float32)
         self._squares = np.full((2, words), 0.1, np.float32)
 
-    def step(self, rows: np.ndarray, of_vectors: np.ndarray, of_biases: np.ndarray) -> None:
+    def step(
+        self, rows: np.ndarray, vectors: np.ndarray, of_vectors: np.ndarray, of_biases: np.ndarray
+    ) -> None:
+        """Descend along the gradients of some rows. `vectors`, a copy of those rows, is used up."""
         mean_square = np.einsum("ij,ij->i", of_vectors, of_vectors) / of_vectors.shape[1]
-        self._squares[:, rows] += mean_square, of_biases**2
-        vector_rates, bias_rates = RATE / np.sqrt(self._squares[:, rows])
-        self.vectors[rows] -= vector_rates[:, None] * of_vectors
+        squares = self._squares.take(rows, axis=1) + np.stack([mean_square, of_biases**2])
+        self._squares[:, rows] = squares
+        vector_rates, bias_rates = RATE / np.sqrt(squares)
+        of_vectors *= vector_rates[:, None]
+        vectors -= of_vectors
+        self.vectors[rows] = vectors
         self.biases[rows] -= bias_rates * of_biases
 
 
@@ -106,9 +113,17 @@ class _Batch:
     def descend(self, words: _Table, contexts: _Table) -> None:
         errors = self.errors
         i, j = errors.coords
-        w, c = words.vectors[self.rows], contexts.vectors[self.columns]
+        w, c = words.vectors.take(self.rows, axis=0), contexts.vectors.take(self.columns, axis=0)
         biases = words.biases[self.rows][i] + contexts.biases[self.columns][j]
-        products = np.einsum("ij,ij->i", w.take(i, axis=0), c.take(j, axis=0))
-        errors.data = self.weights * (products + biases - self.logs)
-        words.step(self.rows, errors @ c, errors.sum(axis=1))
-        contexts.step(self.columns, errors.T @ w, errors.sum(axis=0))
+        errors.data = self.weights * (_dot_products(w, i, c, j) + biases - self.logs)
+        of_w, of_c = errors @ c, errors.T @ w
+        words.step(self.rows, w, of_w, errors.sum(axis=1))
+        contexts.step(self.columns, c, of_c, errors.sum(axis=0))
+
+
+def _dot_products(w: np.ndarray, i: np.ndarray, c: np.ndarray, j: np.ndarray) -> np.ndarray:
+    """Return w_i . c_j for each pair, a few pairs at a time, so that their rows stay in cache."""
+    parts = (slice(at, at + _PAIRS_IN_CACHE) for at in range(0, len(i), _PAIRS_IN_CACHE))
+    return np.concatenate(
+        [np.einsum("ij,ij->i", w.take(i[part], axis=0), c.take(j[part], axis=0)) for part in parts]
+    )
