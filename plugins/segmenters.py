@@ -1,6 +1,7 @@
 """jieba's algorithm and dictionary, in Rust or in Python."""
 
 import io
+import warnings
 from functools import partial
 
 from senticli.plugin import Cut, Settings, clean
@@ -16,7 +17,8 @@ def rjieba(settings: Settings) -> Cut:
 
 def jieba(settings: Settings) -> Cut:
     """Return the Python segmenter, with the user's dictionary loaded."""
-    from jieba import Tokenizer
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # its invalid escapes
+        from jieba import Tokenizer
 
     tokenizer = Tokenizer()
     # Its own start-up logs, and unmarshals a cache from the temp folder that anyone can write.

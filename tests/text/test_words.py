@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -54,3 +56,11 @@ def test_spaced_words_get_the_ids_of_listed_ones(entries, later, words):
         ids, unknown = vocabulary.spaced_ids("  ".join(words))
         assert ids.tolist() == vocabulary.ids(words).tolist()
         assert unknown == [word for word, id in zip(words, ids, strict=True) if id == UNKNOWN]
+
+
+def test_jieba_is_quiet_when_it_is_compiled(monkeypatch, tmp_path, recwarn):
+    """pip compiles a package as it installs it, but uv leaves that to the first import."""
+    monkeypatch.setattr(sys, "pycache_prefix", str(tmp_path))
+    monkeypatch.delitem(sys.modules, "jieba", raising=False)
+    assert Preparation(segmenter="jieba")(Posts(["电影"])).words == [["电影"]]
+    assert not [one for one in recwarn if one.category is SyntaxWarning]
