@@ -1,5 +1,6 @@
 """Worker processes on this machine. None outlives its parent, however that ends."""
 
+import gc
 import os
 import signal
 import sys
@@ -101,6 +102,7 @@ def _died() -> SenticliError:
 def _start(state: Any, lifeline: Connection) -> None:
     global _state
     _state = state
+    gc.freeze()  # loky collects every second, and needn't go through all that was imported
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_follow_parent, args=(lifeline,), daemon=True).start()
 
