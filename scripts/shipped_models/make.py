@@ -47,7 +47,8 @@ SMALL = """
     --validation dev.jsonl --set train.batch=256 --set train.balance=0 --set train.damping=0.0001
     --set nested.dropout=0.05
 """
-STUDENT = f"{SMALL} labeled.jsonl taught.jsonl synthetic.jsonl --from none --attrs none --lr 0.005"
+LESSONS = ("labeled.jsonl", "taught.jsonl", "synthetic.jsonl")
+STUDENT = f"{SMALL} {' '.join(LESSONS)} --from none --attrs none --lr 0.005"
 FAST = f"{STUDENT} --recipe ngrams --epochs 2 --set char-ngrams.hidden=128"
 TEXT_BRANCHES = f"""
     {STUDENT} --extractor bilstm --extractor char-ngrams --vectors vectors.bin --epochs 3
@@ -93,13 +94,18 @@ class Steps:
         self._run(f"train {FAST} {EVERY_MODEL}", "weibo-fast")
 
     def weibo(self) -> None:
-        """Distil the text branches, and then fit the attribute CNN to what they get wrong."""
+        """Distil the text branches, fit the attribute CNN to their errors, and narrow the LSTMs."""
         self._write_lessons()
         options = "--method word2vec --width 64 --min-count 5"
         self._run(f"embed labeled.jsonl taught.jsonl {options}", "vectors.bin")
         self._run(f"train {TEXT_BRANCHES} {EVERY_MODEL}", "weibo-text")
         self._write("attributes.jsonl", self._with_attributes)
-        self._run(f"train {ATTRIBUTE_BRANCH} {EVERY_MODEL}", "weibo")
+        self._run(f"train {ATTRIBUTE_BRANCH} {EVERY_MODEL}", "weibo-wide")
+        if not (self.work / "weibo").exists():
+            from narrowing import narrow
+
+            texts = [row["text"] for name in LESSONS for row in read(self.work / name)]
+            narrow(self.work / "weibo-wide", texts, self.work / "weibo")
 
         manifest = read_manifest(self.work / "weibo")
         manifest.default_attributes = []
