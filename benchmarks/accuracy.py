@@ -62,7 +62,7 @@ def show(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
 def tfidf(texts: list[str], labels: list[str]) -> Scorer:
     model = make_pipeline(
         TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True, min_df=2),
-        LogisticRegression(C=5, class_weight="balanced", max_iter=300),
+        LogisticRegression(alpha=0.2, class_weight="balanced", max_iter=300),
     ).fit(texts, labels)
     return lambda new: [dict(zip(model.classes_, p, strict=True)) for p in model.predict_proba(new)]
 

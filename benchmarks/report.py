@@ -1,4 +1,4 @@
-"""The figures and the screenshot of docs/report.md.
+"""The figures on the report in docs/accuracy.md and docs/speed.md.
 
 python benchmarks/report.py coverage DATA_FOLDER    do corrected intervals hold the truth?
 python benchmarks/report.py authors                 do intervals hold when authors repeat?

@@ -1,4 +1,4 @@
-"""The figures of docs/codebooks.md: does one sheet that both trains and corrects hold the truth?
+"""A figure of docs/accuracy.md: does one sheet that both trains and corrects hold the truth?
 
 python benchmarks/sheet.py DATA_FOLDER [CORPUS [DRAWS]]
 

@@ -1,4 +1,4 @@
-"""The figures on turns and themes in docs/report.md.
+"""The figures on turns and themes in docs/accuracy.md.
 
 python benchmarks/turns_and_themes.py turns                 on simulated days
 python benchmarks/turns_and_themes.py shuffled DATA_FOLDER  on real posts, with times shuffled
