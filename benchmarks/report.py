@@ -5,7 +5,6 @@ python benchmarks/report.py authors                 do intervals hold when autho
 python benchmarks/report.py halves DATA_FOLDER      do random halves of real authors differ?
 python benchmarks/report.py groups DATA_FOLDER      do corrected intervals hold by group?
 python benchmarks/report.py scale DATA_FOLDER WORK_FOLDER [POSTS [FORMATS [RUNS [OTHER]]]]
-python benchmarks/report.py screenshot OUT.png
 
 `scale` times `report` on each of the FORMATS, as in jsonl,csv. OTHER is the PYTHONPATH of another
 version, which is timed in turn with this one.
@@ -17,9 +16,7 @@ import gzip
 import json
 import os
 import random
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import chain, compress, islice, product
@@ -28,7 +25,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import openpyxl
 
 import senticli
 from senticli.attributes.provinces import PROVINCES
@@ -306,34 +302,8 @@ def scale(
     print(table(["Format", "Version", "Seconds", *RATES, "Times the other's rate"], rows))
 
 
-def screenshot(output: str) -> None:
-    """Of a corrected report on synthetic posts, whose own labels stand in for a coder."""
-    from playwright.sync_api import sync_playwright
-
-    posts = synthetic_posts(6000)
-    truth = {post["text"]: post.pop("label") for post in posts}
-    with tempfile.TemporaryDirectory() as scratch:
-        export, labeled, sheet, page = (
-            Path(scratch, name) for name in ("a.jsonl", "b.jsonl", "sheet.xlsx", "report.html")
-        )
-        export.write_bytes(b"\n".join(map(msgspec.json.encode, posts)))
-        senticli.label(export, labeled)
-        senticli.sample(labeled, sheet, target="sentiment")
-        workbook = openpyxl.load_workbook(sheet)
-        for _, text, code, *_ in workbook.active.iter_rows(min_row=2):
-            code.value = truth[text.value]
-        workbook.save(sheet)
-        senticli.report(labeled, page, checked=sheet, title="Opinion report on synthetic posts")
-        with sync_playwright() as driver:
-            browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-            tab = browser.new_page(viewport={"width": 1180, "height": 1070})
-            tab.goto(page.as_uri())
-            tab.wait_for_selector("body[data-drawn]")
-            tab.screenshot(path=output)
-
-
 if __name__ == "__main__":
-    commands = {job.__name__: job for job in (coverage, authors, halves, groups, scale, screenshot)}
+    commands = {job.__name__: job for job in (coverage, authors, halves, groups, scale)}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     commands[sys.argv[1]](*sys.argv[2:])
