@@ -10,7 +10,7 @@ import os
 import sys
 from collections.abc import Callable
 from itertools import batched, chain, islice
-from multiprocessing import Pool
+from multiprocessing import get_context
 
 #: Texts -> each one's probability per emotion.
 Scorer = Callable[[list[str]], list[dict[str, float]]]
@@ -111,7 +111,8 @@ def main(peer: str, path: str, source: str, output: str, processes: str = "2") -
             _start(peer, path)
             labeled.writelines(map(_label, first))
             return
-        with Pool(int(processes), _start, (peer, path)) as pool:
+        context = get_context("fork" if sys.platform == "linux" else None)  # the quickest start
+        with context.Pool(int(processes), _start, (peer, path)) as pool:
             labeled.writelines(pool.imap(_label, chain(first, batches)))
 
 
