@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from senticli import __version__
+from senticli.cells import SURROGATE
 from senticli.pages.elements import Section
 from senticli.pages.palette import DARK
 
@@ -59,7 +60,7 @@ def render(title: str, sections: Sequence[Section], *, subtitle: str = "", lang:
         version=__version__,
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )
-    return page.encode(errors="replace").decode()  # half an emoji can't be saved
+    return SURROGATE.sub("?", page)  # half an emoji can't be saved
 
 
 def _for_plotly(value: Any) -> Any:

@@ -4,13 +4,20 @@ import csv
 import json
 import random
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import batched
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import senticli
 from senticli.errors import SenticliError
+from senticli.reporting.labeled.posts import LabeledPost, LabeledPosts
+from senticli.reporting.labeled.steps import slot_of
+from senticli.reporting.sections import phases
 from senticli.reporting.sections.over_time import smoothed
 
 
@@ -175,3 +182,27 @@ def test_hashtags_are_masked_and_all_are_counted(post, monkeypatch):
     assert {"#…的日常#", "#求助…#"} <= {row["group"] for row in result.groups}
     assert not re.search("王五五|13812345678", result.html)
     assert "5 of 22" in result.html
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=1, max_size=40))
+def test_the_most_shared_posts_outlast_any_trimming(hours_and_reposts):
+    posts = [
+        LabeledPost(
+            number,
+            f"post {number}",
+            None,
+            None,
+            {"time": datetime(2025, 3, 1, hour, tzinfo=UTC), "reposts": reposts},
+            {"sentiment": "neutral"},
+            {"sentiment": 1.0},
+        )
+        for number, (hour, reposts) in enumerate(hours_and_reposts)
+    ]
+    with patch.object(phases, "_SPARE_POSTS", 3):
+        most_shared = phases.MostShared()
+        for batch in batched(posts, 3, strict=False):
+            most_shared.add(LabeledPosts.of(batch))
+    early = [post for post in posts if post.attributes["time"].hour < 2]
+    ranked = sorted(early, key=lambda post: (-post.attributes["reposts"], post.attributes["time"]))
+    found = most_shared.within([slot_of(post.attributes["time"]) for post in early])
+    assert found == [post for post in ranked if post.attributes["reposts"]][:2]

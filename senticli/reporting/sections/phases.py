@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -17,32 +17,60 @@ from senticli.reporting.statistics.keywords import contrast, distinctive
 from senticli.reporting.statistics.turns import Turn
 
 _MOST_WORDS, _MOST_HASHTAGS, _MOST_POSTS = 8, 3, 2
+_SPARE_POSTS = 20_000  # that are taken in before the less shared are dropped
 
 
 class MostShared:
-    """The most-shared posts of each hour, from which those of any phase follow."""
+    """The most-shared posts of each hour, from which those of any phase follow.
+
+    They stay packed in what is left of their batches: years of posts have many hours.
+    """
 
     def __init__(self) -> None:
-        self.by_slot: dict[int, list[LabeledPost]] = defaultdict(list)
-        self._bars: dict[int | None, int] = defaultdict(int)
+        self._batches: list[LabeledPosts] = []
+        self._bars: dict[int, int] = {}  # slot -> the reposts that a post must beat
+        self._room = _SPARE_POSTS
 
     def add(self, batch: LabeledPosts) -> None:
-        """Keep the posts of a batch that were shared more than those of their hour so far."""
-        reposts, groups = batch.derived(repost_counts), batch.hours
-        bars = groups.spread(map(self._bars.__getitem__, groups.levels))
-        rows = np.flatnonzero((reposts > bars) & (batch.derived(slots) > 0))
-        # Only the best few of each hour can stay.
-        rows = rows[np.lexsort((-reposts[rows], groups.codes[rows]))]
-        codes = groups.codes[rows]
-        rows = rows[np.arange(len(rows)) - codes.searchsorted(codes) < _MOST_POSTS]
-        for slot, post in zip(groups.values(rows), batch.picked(rows.tolist()), strict=True):
-            kept = self.by_slot[slot] = _most_shared([*self.by_slot[slot], post])
-            if len(kept) == _MOST_POSTS:
-                self._bars[slot] = kept[-1].attributes["reposts"]
+        """Keep the posts of a batch that may be among the most shared of their hour."""
+        reposts, when, hours = batch.derived(repost_counts), batch.derived(slots), batch.hours
+        bars = hours.spread(self._bars.get(slot, 0) for slot in hours.levels)
+        if (kept := (reposts > bars) & (when > 0)).any():
+            needed = replace(batch, columns={repost_counts: reposts, slots: when})
+            self._batches.append(needed.where(kept))
+            self._room -= int(kept.sum())
+        if self._room < 0:
+            self._trim()
 
+    def within(self, inside: list[int]) -> list[LabeledPost]:
+        """Return the most-shared posts of some slots."""
+        if not self._batches:
+            return []
+        reposts, when = self._columns()
+        order = np.lexsort((when, -reposts))
+        best = order[np.isin(when[order], inside)][:_MOST_POSTS]
+        starts = np.cumsum([0, *map(len, self._batches)])
+        homes = starts.searchsorted(best, "right") - 1
+        places = zip(homes.tolist(), (best - starts[homes]).tolist(), strict=True)
+        return [self._batches[home].picked([row])[0] for home, row in places]
 
-def _most_shared(posts: list[LabeledPost]) -> list[LabeledPost]:
-    return sorted(posts, key=lambda post: -post.attributes["reposts"])[:_MOST_POSTS]
+    def _columns(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the reposts and the slots of all posts that are kept."""
+        reposts = np.concatenate([batch.derived(repost_counts) for batch in self._batches])
+        return reposts, np.concatenate([batch.derived(slots) for batch in self._batches])
+
+    def _trim(self) -> None:
+        """Keep only the best few of each hour, and the first of equal ones."""
+        reposts, when = self._columns()
+        order = np.lexsort((-reposts, when))
+        ranks = np.empty_like(order)
+        ranks[order] = np.arange(len(order)) - when[order].searchsorted(when[order])
+        last = ranks == _MOST_POSTS - 1
+        self._bars = dict(zip(when[last].tolist(), reposts[last].tolist(), strict=True))
+        masks = np.split(ranks < _MOST_POSTS, np.cumsum(list(map(len, self._batches)))[:-1])
+        pairs = zip(self._batches, masks, strict=True)
+        self._batches = [batch.where(kept) for batch, kept in pairs if kept.any()]
+        self._room = _SPARE_POSTS
 
 
 @dataclass
@@ -76,7 +104,6 @@ class Phases:
         for number, turn in enumerate([None, *self._turns]):
             inside = sorted(s for s in findings.hours.sizes() if self._of_slot(s) == number)
             found = examples.get(number)
-            shared = [post for slot in inside for post in most_shared.by_slot.get(slot, ())]
             phase = Phase(
                 turn,
                 first=self._label(inside[0]),
@@ -84,7 +111,7 @@ class Phases:
                 words=[word.word for word in found.words[:_MOST_WORDS]] if found else [],
                 hashtags=tags[number],
                 typical=found.typical[:_MOST_POSTS] if found else [],
-                shared=_most_shared(shared),
+                shared=most_shared.within(inside),
             )
             self.all.append(phase)
 
