@@ -58,7 +58,8 @@ def position_at(chunks: Iterable[bytes], offset: int, newline: bytes) -> Positio
 
 def _after(position: Position, data: bytes, newline: bytes) -> Position:
     offset, lines, checksum = position
-    lines += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(newline)))  # bytes.count x 4
+    # numpy counts four times as fast as bytes.count does.
+    lines += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(newline)))
     return Position(offset + len(data), lines, crc32(data, checksum))
 
 

@@ -105,15 +105,15 @@ def _take_rows_as_inputs(graph: onnx.GraphProto, tables: set[str]) -> None:
     """Leave it to `Session` to look up an input's ids in a table."""
     inputs = {argument.name for argument in graph.input}
     for node in graph.node:
-        if node.op_type == "Gather" and node.input[0] in tables and node.input[1] in inputs:
-            if any(axis.i for axis in node.attribute):
-                continue
-            rows = rows_input(*node.input)
-            if rows not in inputs:
-                inputs.add(rows)
-                half = onnx.TensorProto.FLOAT16
-                graph.input.append(onnx.helper.make_tensor_value_info(rows, half, None))
-            node.CopyFrom(onnx.helper.make_node("Identity", [rows], node.output))
+        takes_rows = node.op_type == "Gather" and not any(axis.i for axis in node.attribute)
+        if not (takes_rows and node.input[0] in tables and node.input[1] in inputs):
+            continue
+        rows = rows_input(*node.input)
+        if rows not in inputs:
+            inputs.add(rows)
+            half = onnx.TensorProto.FLOAT16
+            graph.input.append(onnx.helper.make_tensor_value_info(rows, half, None))
+        node.CopyFrom(onnx.helper.make_node("Identity", [rows], node.output))
 
 
 def _reference(name: str, array: np.ndarray) -> onnx.TensorProto:
